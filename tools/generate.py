@@ -37,12 +37,14 @@ def field(function: Function, argument: Argument) -> str:
 def exports() -> Iterator[str]:
     library = TABLE.parent.parent
     yield f"// {NOTICE}\n#define ROCBLAS_BETA_FEATURES_API"
+    yield '#include "api/call.hpp"'
     yield from (f'#include "{path.relative_to(library)}"' for path in sorted(library.glob("routines/*/*.hpp")))
     yield "\nusing namespace rook;"
     for function in functions():
         family = function.family
         fields = [f".{argument.name} = {field(function, argument)}" for argument in function.arguments]
-        entry = f'"{function.name}", "{family.name}", Form::{function.form}, {str(function.wide).lower()}'
+        flags = f"{function.wide}, {'_ex' in family.name}".lower()
+        entry = f'"{function.name}", "{family.name}", Form::{function.form}, {flags}'
         yield f'\nextern "C" {function.prototype} {{\n  static constexpr Entry entry{{{entry}}};'
         yield f"  return call(handle, entry, routines::{family.routine}{{{', '.join([*fields, family.fixed])}}});\n}}"
 

@@ -1,0 +1,78 @@
+/* The handle, its workspace, and other functions that compute nothing. */
+#ifndef ROCBLAS_AUXILIARY_H
+#define ROCBLAS_AUXILIARY_H
+
+#include "rocblas-export.h"
+#include "rocblas-types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A handle belongs to the device that is current when it is made. Use it from one thread at a time. */
+ROCBLAS_EXPORT rocblas_status rocblas_create_handle(rocblas_handle* handle);
+ROCBLAS_EXPORT rocblas_status rocblas_destroy_handle(rocblas_handle handle);
+
+/* The stream that receives the handle's work. It may be changed, or destroyed, while work is queued. */
+ROCBLAS_EXPORT rocblas_status rocblas_set_stream(rocblas_handle handle, hipStream_t stream);
+ROCBLAS_EXPORT rocblas_status rocblas_get_stream(rocblas_handle handle, hipStream_t* stream);
+
+/* The handle's modes. */
+ROCBLAS_EXPORT rocblas_status rocblas_set_pointer_mode(rocblas_handle handle, rocblas_pointer_mode pointer_mode);
+ROCBLAS_EXPORT rocblas_status rocblas_get_pointer_mode(rocblas_handle handle, rocblas_pointer_mode* pointer_mode);
+ROCBLAS_EXPORT rocblas_status rocblas_set_atomics_mode(rocblas_handle handle, rocblas_atomics_mode atomics_mode);
+ROCBLAS_EXPORT rocblas_status rocblas_get_atomics_mode(rocblas_handle handle, rocblas_atomics_mode* atomics_mode);
+ROCBLAS_EXPORT rocblas_status rocblas_set_math_mode(rocblas_handle handle, rocblas_math_mode math_mode);
+ROCBLAS_EXPORT rocblas_status rocblas_get_math_mode(rocblas_handle handle, rocblas_math_mode* math_mode);
+ROCBLAS_EXPORT rocblas_status rocblas_set_performance_metric(rocblas_handle handle, rocblas_performance_metric metric);
+ROCBLAS_EXPORT rocblas_status rocblas_get_performance_metric(rocblas_handle handle, rocblas_performance_metric* metric);
+
+/* In device pointer mode, member i of a batch uses alpha[i * stride]; likewise beta. The default stride is 0. */
+ROCBLAS_EXPORT rocblas_status rocblas_set_batch_alpha_stride(rocblas_handle handle, rocblas_stride alpha_stride);
+ROCBLAS_EXPORT rocblas_status rocblas_get_batch_alpha_stride(rocblas_handle handle, rocblas_stride* alpha_stride);
+ROCBLAS_EXPORT rocblas_status rocblas_set_batch_beta_stride(rocblas_handle handle, rocblas_stride beta_stride);
+ROCBLAS_EXPORT rocblas_status rocblas_get_batch_beta_stride(rocblas_handle handle, rocblas_stride* beta_stride);
+
+/* Events that are recorded before and after the kernels of each gemm. Null turns one off. */
+ROCBLAS_EXPORT rocblas_status rocblas_set_start_stop_events(rocblas_handle handle, hipEvent_t start, hipEvent_t stop);
+
+/* While fitness is not null, gemm stores its plan's estimated time in microseconds there, negated, and computes
+ * nothing. */
+ROCBLAS_EXPORT rocblas_status rocblas_set_solution_fitness_query(rocblas_handle handle, double* fitness);
+
+/* Workspace only makes calls faster. By default the handle grows its own, to 512 MiB at most. set_workspace lends it
+ * memory, and set_device_memory_size fixes the size of its own; a size of 0 restores the default. */
+ROCBLAS_EXPORT rocblas_status rocblas_set_workspace(rocblas_handle handle, void* addr, size_t size);
+ROCBLAS_EXPORT rocblas_status rocblas_set_device_memory_size(rocblas_handle handle, size_t size);
+ROCBLAS_EXPORT rocblas_status rocblas_get_device_memory_size(rocblas_handle handle, size_t* size);
+ROCBLAS_EXPORT bool rocblas_is_managing_device_memory(rocblas_handle handle);
+ROCBLAS_EXPORT bool rocblas_is_user_managing_device_memory(rocblas_handle handle);
+ROCBLAS_EXPORT void rocblas_device_malloc_set_default_memory_size(size_t size);
+
+/* Between start and stop, routines compute nothing and only report the workspace that they would use. */
+ROCBLAS_EXPORT rocblas_status rocblas_start_device_memory_size_query(rocblas_handle handle);
+ROCBLAS_EXPORT rocblas_status rocblas_stop_device_memory_size_query(rocblas_handle handle, size_t* size);
+ROCBLAS_EXPORT bool rocblas_is_device_memory_size_query(rocblas_handle handle);
+ROCBLAS_EXPORT rocblas_status rocblas_set_optimal_device_memory_size_impl(rocblas_handle handle, size_t count, ...);
+
+/* Borrows buffers from the workspace; the arguments after count are their sizes, as size_t. Free in reverse order. */
+ROCBLAS_EXPORT rocblas_status rocblas_device_malloc_alloc(rocblas_handle handle,
+                                                          struct rocblas_device_malloc_base** res, size_t count, ...);
+ROCBLAS_EXPORT bool rocblas_device_malloc_success(struct rocblas_device_malloc_base* ptr);
+ROCBLAS_EXPORT rocblas_status rocblas_device_malloc_ptr(struct rocblas_device_malloc_base* ptr, void** res);
+ROCBLAS_EXPORT rocblas_status rocblas_device_malloc_get(struct rocblas_device_malloc_base* ptr, size_t index,
+                                                        void** res);
+ROCBLAS_EXPORT rocblas_status rocblas_device_malloc_free(struct rocblas_device_malloc_base* ptr);
+
+/* Names and versions. A size includes the final NUL. */
+ROCBLAS_EXPORT const char* rocblas_status_to_string(rocblas_status status);
+ROCBLAS_EXPORT rocblas_status rocblas_get_version_string(char* buf, size_t len);
+ROCBLAS_EXPORT rocblas_status rocblas_get_version_string_size(size_t* len);
+ROCBLAS_EXPORT rocblas_status rocblas_get_commit_hash_string(char* buf, size_t len);
+ROCBLAS_EXPORT rocblas_status rocblas_get_commit_hash_string_size(size_t* len);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,38 @@
+// The one sequence that every compute function follows.
+#pragma once
+
+#include "api/call_log.hpp"
+#include "api/checks.hpp"
+
+namespace rook {
+
+template <class Routine> [[gnu::cold]] void log_call(CallLog& log, Routine& routine) {
+  routine.describe(log);
+  if constexpr (requires { routine.adjust(log); }) routine.adjust(log);
+  log.write();
+}
+
+template <class Routine> [[gnu::noinline]] rocblas_status call(Handle* handle, const Entry& entry, Routine routine) {
+  return with_handle(handle, [&] {
+    Queue& queue = handle->queue;
+    const Queue::Call scope(queue);
+
+    std::optional<CallLog> log;
+    if (handle->layers != 0 && !queue.sizing()) log_call(log.emplace(*handle, entry), routine);
+
+    Checks checks(*handle, entry);
+    routine.describe(checks);
+    routine.check(checks);
+    if (!checks.passed()) return checks.status();
+
+    const std::optional<Size> wanted_before = queue.wanted_bytes;
+    routine.run(queue);
+    if (wanted_before)
+      return queue.wanted_bytes > wanted_before ? rocblas_status_size_increased : rocblas_status_size_unchanged;
+
+    if (log) log->write_plan();
+    return rocblas_status_success;
+  });
+}
+
+}  // namespace rook

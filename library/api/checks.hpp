@@ -1,0 +1,109 @@
+// Argument checks. One walk over a description gathers the facts; the routine then names the checks in its own order.
+#pragma once
+
+#include <span>
+
+#include "api/handle.hpp"
+#include "routines/description.hpp"
+
+namespace rook {
+
+// Makes a scalar a value. False if the device holds it and cannot be waited for.
+bool fetch(Queue& queue, Scalar& scalar);
+
+class Checks {
+ public:
+  struct Described {
+    const Operand* operand;
+    Shape shape;
+    Use use;
+  };
+
+  Checks(Handle& handle, const Entry& entry) : handle_(handle), entry_(entry) {}
+
+  // The walk. A `type_name` is where an _ex form logs the argument's type.
+
+  void option(Name, Op op, bool allowed = true) {
+    options_valid_ &= allowed && op >= rocblas_operation_none && op <= rocblas_operation_conjugate_transpose;
+  }
+  void size(Name, Size size) { sizes_valid_ &= size >= 0; }
+  void batch(Size count) { size({}, batch_count_ = count); }
+  void type(const char* /*type_name*/, Type) {}
+  template <class T> void setting(const char* /*name*/, T) {}
+
+  // A scalar that is not `needed` may be null, and counts as zero.
+  void scalar(Name, Scalar& scalar, const char* /*type_name*/ = nullptr, bool needed = true) {
+    scalars_[scalar_count_++] = {&scalar, needed};
+  }
+
+  void operand(OperandName, const Operand& operand, Shape shape, Use use, const char* /*type_name*/ = nullptr) {
+    sizes_valid_ &= shape.layout == Shape::Layout::vector ? operand.step != 0 : operand.step >= shape.least_step;
+    operands_[operand_count_++] = {&operand, shape, use};
+  }
+
+  // The checks. Once one has decided, the rest do nothing.
+
+  Checks& require(bool holds, rocblas_status otherwise) {
+    if (!holds && !verdict_) verdict_ = otherwise;
+    return *this;
+  }
+  Checks& done_if(bool nothing_to_do) { return require(!nothing_to_do, rocblas_status_success); }
+  Checks& options() { return require(options_valid_, rocblas_status_invalid_value); }
+  Checks& sizes() { return require(sizes_valid_, rocblas_status_invalid_size); }
+  Checks& types(bool supported) { return require(supported, rocblas_status_not_implemented); }
+  Checks& pointer(const void* pointer) {
+    return past_sizes().require(pointer != nullptr, rocblas_status_invalid_pointer);
+  }
+
+  // Null scalars. From here on a scalar is a value wherever the host must know it or can at no cost, so a chain that
+  // asks about values resumes in a new statement.
+  Checks& scalars();
+
+  // For the scalar values with which the routine leaves its output as it is. That output may then be null.
+  Checks& unchanged_if(bool holds) {
+    may_leave_output_ = true;
+    return done_if(holds);
+  }
+
+  // Lets alpha and beta differ between the members of a batch. Follows scalars().
+  Checks& batch_scalars(Scalar& alpha, Scalar* beta = nullptr);
+
+  // Null operands that are needed, and spans that no memory can hold.
+  Checks& operands();
+
+  // For the routines whose size query reports bad options and sizes.
+  Checks& report_while_sizing() {
+    reports_while_sizing_ = true;
+    return *this;
+  }
+
+  bool typed() const { return entry_.typed; }
+
+  // The outcome.
+
+  bool passed() const { return verdict_.value_or(rocblas_status_continue) == rocblas_status_continue; }
+  rocblas_status status() const;  // of a call that has not passed
+  std::span<const Described> described() const { return {operands_, operand_count_}; }
+  Size batch_count() const { return batch_count_; }
+
+ private:
+  // A size query has no pointers to check.
+  Checks& past_sizes() { return require(!handle_.queue.sizing(), rocblas_status_continue); }
+  bool fits_in_memory(const Described& described) const;
+
+  struct Factor {
+    Scalar* scalar;
+    bool needed;
+  };
+
+  Handle& handle_;
+  const Entry& entry_;
+  std::optional<rocblas_status> verdict_;
+  bool options_valid_ = true, sizes_valid_ = true, reports_while_sizing_ = false, may_leave_output_ = false;
+  Size batch_count_ = 1;
+  std::size_t scalar_count_ = 0, operand_count_ = 0;
+  Factor scalars_[2];
+  Described operands_[5];
+};
+
+}  // namespace rook

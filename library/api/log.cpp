@@ -1,0 +1,132 @@
+#include "api/log.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <system_error>
+
+#include "arch/error.hpp"
+
+namespace rook {
+namespace {
+
+class Logs {
+ public:
+  // Never destroyed: other threads and static destructors may log while the process ends.
+  static Logs& instance() {
+    static Logs& logs = *new Logs;
+    return logs;
+  }
+
+  void open(Log log, const char* variable) {
+    const char* path = std::getenv(variable);
+    if (path == nullptr) path = std::getenv("ROCBLAS_LOG_PATH");
+    const std::scoped_lock lock(mutex_);
+    destination(log) = path == nullptr ? stderr : file_at(path);
+  }
+
+  void write(Log log, const std::string& line) {
+    const std::scoped_lock lock(mutex_);
+    if (log == Log::profile) {
+      ++profile_[line];
+    } else {
+      put(log, line);
+    }
+  }
+
+  void flush_profile() {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [line, count] : profile_)
+      put(Log::profile, fmt::format("- {{ {}, call_count: {} }}", line, count));
+    profile_.clear();
+  }
+
+ private:
+  Logs() {
+    std::atexit(rook::flush_profile);
+    std::at_quick_exit(rook::flush_profile);
+  }
+
+  std::FILE*& destination(Log log) { return destinations_[static_cast<int>(log)]; }
+
+  // Each path is opened, and so emptied, once in a process.
+  std::FILE* file_at(const char* path) {
+    const auto [file, is_new] = files_.try_emplace(path);
+    if (is_new) file->second = std::fopen(path, "we");
+    if (is_new && file->second == nullptr) {
+      warn(fmt::format("not logging to {}: {}", path, std::generic_category().message(errno)).c_str());
+    }
+    return file->second;
+  }
+
+  void put(Log log, const std::string& line) {
+    std::FILE* file = destination(log);
+    if (file == nullptr) return;
+    std::fputs((line + '\n').c_str(), file);
+    std::fflush(file);
+  }
+
+  std::mutex mutex_;
+  std::map<std::string, std::FILE*> files_;
+  std::FILE* destinations_[3] = {};
+  std::map<std::string, std::uint64_t> profile_;
+};
+
+}  // namespace
+
+void open_logs(unsigned layers) {
+  if ((layers & (rocblas_layer_mode_log_trace | rocblas_layer_mode_log_internal)) != 0) {
+    Logs::instance().open(Log::trace, "ROCBLAS_LOG_TRACE_PATH");
+  }
+  if ((layers & rocblas_layer_mode_log_bench) != 0) Logs::instance().open(Log::bench, "ROCBLAS_LOG_BENCH_PATH");
+  if ((layers & rocblas_layer_mode_log_profile) != 0) Logs::instance().open(Log::profile, "ROCBLAS_LOG_PROFILE_PATH");
+}
+
+void write_log(Log log, const std::string& line) { Logs::instance().write(log, line); }
+
+void flush_profile() {
+  guarded([] {
+    Logs::instance().flush_profile();
+    return rocblas_status_success;
+  });
+}
+
+std::string text_of(std::int64_t number) { return std::to_string(number); }
+
+std::string text_of(const void* address) { return address == nullptr ? "0" : fmt::format("{}", address); }
+
+std::string text_of(rocblas_operation op) {
+  const unsigned index = op - rocblas_operation_none;
+  return {index < 3 ? "NTC"[index] : ' '};
+}
+
+std::string text_of(rocblas_datatype type) {
+  static constexpr const char* floating[] = {"f16_r", "f32_r", "f64_r", "f16_c", "f32_c", "f64_c"};
+  static constexpr const char* others[] = {"i8_r", "u8_r",  "i32_r", "u32_r",  "i8_c",
+                                           "u8_c", "i32_c", "u32_c", "bf16_r", "bf16_c"};
+  if (const unsigned index = type - rocblas_datatype_f16_r; index < std::size(floating)) return floating[index];
+  if (const unsigned index = type - rocblas_datatype_i8_r; index < std::size(others)) return others[index];
+  return "invalid";
+}
+
+std::string text_of(rocblas_atomics_mode mode) {
+  return mode == rocblas_atomics_not_allowed ? "atomics_not_allowed" : "atomics_allowed";
+}
+
+std::string text_of(rocblas_gemm_flags flags) {
+  switch (flags) {
+    case rocblas_gemm_flags_none: return "none";
+    case rocblas_gemm_flags_use_cu_efficiency: return "use_cu_efficiency";
+    case rocblas_gemm_flags_fp16_alt_impl: return "fp16_alt_impl";
+    case rocblas_gemm_flags_check_solution_index: return "check_solution_index";
+    case rocblas_gemm_flags_fp16_alt_impl_rnz: return "fp16_alt_impl_round";
+    case rocblas_gemm_flags_stochastic_rounding: return "stochastic_rounding";
+    default: return "invalid";
+  }
+}
+
+}  // namespace rook

@@ -1,0 +1,37 @@
+// Inside the library a failure is an exception. Every export turns it back into a status.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+#include <rocblas/internal/rocblas-types.h>
+
+#include <new>
+
+namespace rook {
+
+struct Error {
+  rocblas_status status;
+};
+
+[[noreturn]] void throw_runtime_error(hipError_t error);
+
+// Throws unless a call of the HIP runtime succeeded.
+inline void must(hipError_t error) {
+  if (error != hipSuccess) throw_runtime_error(error);
+}
+
+// Prints one line on stderr.
+void warn(const char* message, const char* detail = "");
+
+template <class Action> rocblas_status guarded(Action&& action) noexcept {
+  try {
+    return action();
+  } catch (const Error& error) {
+    return error.status;
+  } catch (const std::bad_alloc&) {
+    return rocblas_status_memory_error;
+  } catch (...) {
+    return rocblas_status_internal_error;
+  }
+}
+
+}  // namespace rook

@@ -1,0 +1,97 @@
+// Starts one grid on each back end. Kernels use kernels/launch.hpp, which also keeps to the grid limits.
+#pragma once
+
+#include <atomic>
+
+#include "arch/chip.hpp"
+#include "arch/error.hpp"
+#include "arch/wave.hpp"
+
+namespace rook {
+
+template <class Kernel> constexpr std::size_t shared_bytes_of() {
+  if constexpr (requires { typename Kernel::Shared; })
+    return sizeof(typename Kernel::Shared);
+  else
+    return 0;
+}
+
+template <class Kernel> constexpr int resident_blocks_of() {
+  if constexpr (requires { Kernel::resident_blocks; })
+    return Kernel::resident_blocks;
+  else
+    return 1;
+}
+
+#if defined(ROOK_HOST)
+
+template <class Kernel>
+void start(const Chip&, hipStream_t stream, const Kernel& kernel, Size first, unsigned blocks, unsigned /*cluster*/) {
+  must(minihip::launch(dim3(blocks), dim3(Kernel::threads), shared_bytes_of<Kernel>(), stream,
+                       [kernel, first] { kernel(first + blockIdx.x); }));
+}
+
+#elif defined(ROOK_AMD)
+
+template <class Kernel> __global__ __launch_bounds__(Kernel::threads) void run_kernel(const Kernel kernel, Size first) {
+  kernel(first + blockIdx.x);
+}
+
+template <class Kernel>
+void start(const Chip&, hipStream_t stream, const Kernel& kernel, Size first, unsigned blocks, unsigned /*cluster*/) {
+  void* arguments[] = {const_cast<Kernel*>(&kernel), &first};
+  must(hipLaunchKernel(reinterpret_cast<const void*>(run_kernel<Kernel>), blocks, Kernel::threads, arguments, 0,
+                       stream));
+}
+
+#else
+
+// From Hopper on, a grid is set up while the one before it still runs, and waits here for that one's results.
+template <class Kernel>
+__global__ __launch_bounds__(Kernel::threads,
+                             resident_blocks_of<Kernel>()) void run_kernel(const __grid_constant__ Kernel kernel,
+                                                                           Size first) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+  kernel(first + blockIdx.x);
+}
+
+inline void must(cudaError_t error) {
+  switch (error) {
+    case cudaSuccess: return;
+    case cudaErrorMemoryAllocation:
+    case cudaErrorLaunchOutOfResources: throw_runtime_error(hipErrorOutOfMemory);
+    case cudaErrorInvalidResourceHandle: throw_runtime_error(hipErrorInvalidResourceHandle);
+    case cudaErrorNoKernelImageForDevice: throw_runtime_error(hipErrorNoBinaryForGpu);
+    default: warn("a kernel could not start: ", cudaGetErrorString(error)); throw Error{rocblas_status_internal_error};
+  }
+}
+
+template <class Kernel>
+void start(const Chip& chip, hipStream_t stream, const Kernel& kernel, Size first, unsigned blocks, unsigned cluster) {
+  constexpr std::size_t shared_bytes = shared_bytes_of<Kernel>();
+  if constexpr (shared_bytes > 48 << 10) {
+    static std::atomic<std::uint64_t> allowed_devices;
+    const std::uint64_t device = chip.device < 64 ? std::uint64_t{1} << chip.device : 0;
+    if ((allowed_devices & device) == 0) {
+      must(cudaFuncSetAttribute(run_kernel<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+      allowed_devices |= device;
+    }
+  }
+  cudaLaunchAttribute attributes[2] = {};
+  attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attributes[0].val.programmaticStreamSerializationAllowed = 1;
+  attributes[1].id = cudaLaunchAttributeClusterDimension;
+  attributes[1].val.clusterDim = {cluster, 1, 1};
+  const unsigned attribute_count = chip.family != Family::hopper ? 0 : cluster > 1 ? 2 : 1;
+  const cudaLaunchConfig_t config{blocks,     Kernel::threads, shared_bytes, reinterpret_cast<cudaStream_t>(stream),
+                                  attributes, attribute_count};
+  void* arguments[] = {const_cast<Kernel*>(&kernel), &first};
+  must(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(run_kernel<Kernel>), arguments));
+}
+
+#endif
+
+}  // namespace rook

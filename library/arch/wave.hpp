@@ -1,0 +1,109 @@
+// What the threads of a block do together. For kernel files only.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include "arch/portability.hpp"
+
+namespace rook {
+
+// A constant on GPUs. `host` takes it from the chip that it poses as.
+#if defined(ROOK_HOST)
+inline int wave_width() { return minihip::wave_width(); }
+#elif defined(__GFX8__) || defined(__GFX9__)
+ROOK_DEVICE constexpr int wave_width() { return 64; }
+#else
+ROOK_DEVICE constexpr int wave_width() { return 32; }
+#endif
+
+ROOK_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
+
+// The block's shared memory. T is the kernel's `Shared`.
+template <class T> ROOK_DEVICE T& shared_memory() {
+#if defined(ROOK_HOST)
+  return *static_cast<T*>(minihip::shared_memory());
+#elif defined(ROOK_AMD)
+  __shared__ T memory;
+  return memory;
+#else
+  extern __shared__ __align__(1024) unsigned char memory[];
+  return *reinterpret_cast<T*>(memory);
+#endif
+}
+
+// The value that another lane of the wave passes. Every lane of the wave must call this.
+template <class T> ROOK_DEVICE T shuffle(T value, int source_lane) {
+#ifdef ROOK_HOST
+  struct Lane {
+    T given;
+    int source;
+    T taken;
+  } mine{value, source_lane, value};
+  minihip::collective(wave_width(), &mine, [](void* const* lanes) {
+    for (int lane = 0, width = wave_width(); lane < width; ++lane) {
+      auto& taker = *static_cast<Lane*>(lanes[lane]);
+      taker.taken = static_cast<Lane*>(lanes[taker.source & (width - 1)])->given;
+    }
+  });
+  return mine.taken;
+#else
+  int words[divide_up(sizeof(T), sizeof(int))] = {};
+  __builtin_memcpy(words, &value, sizeof value);
+  ROOK_UNROLL
+  for (int& word : words) {
+#ifdef ROOK_AMD
+    word = __shfl(word, source_lane);
+#else
+    word = __shfl_sync(~0U, word, source_lane);
+#endif
+  }
+  __builtin_memcpy(&value, words, sizeof value);
+  return value;
+#endif
+}
+
+template <class T> ROOK_DEVICE T shuffle_xor(T value, int lane_mask) {
+  return shuffle(value, (thread_index() % wave_width()) ^ lane_mask);
+}
+
+// Orders the shared-memory accesses of one wave.
+ROOK_DEVICE void synchronize_wave() {
+#if defined(ROOK_HOST)
+  minihip::collective(wave_width(), nullptr, [](void* const*) {});
+#elif defined(ROOK_AMD)
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#else
+  __syncwarp();
+#endif
+}
+
+// Tells the compiler that a pointer read from a pointer array is to device memory.
+template <class T> ROOK_DEVICE T* in_device_memory(T* pointer) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
+// Counts one of `expected` arrivals, and leaves the counter zero after the last. Writes that a barrier ordered before
+// this call are visible to whoever a barrier orders after the last arrival.
+ROOK_DEVICE bool arrives_last(unsigned* counter, unsigned expected) {
+#ifdef __CUDA_ARCH__
+  unsigned before;
+  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "l"(counter), "r"(expected - 1)
+               : "memory");
+  return before == expected - 1;
+#else
+  __threadfence();
+  const bool last = atomicAdd(counter, 1U) == expected - 1;
+  if (last) atomicExch(counter, 0U);
+  __threadfence();
+  return last;
+#endif
+}
+
+}  // namespace rook

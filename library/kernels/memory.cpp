@@ -1,0 +1,140 @@
+#include "kernels/memory.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "arch/chip.hpp"
+#include "arch/error.hpp"
+
+namespace rook {
+namespace {
+
+// For clean-up, which has nobody to report to.
+void ignore(hipError_t error) {
+  if (error != hipSuccess) static_cast<void>(hipGetLastError());
+}
+
+// Lets this thread allocate without breaking a capture that is under way on another stream.
+class BesideCaptures {
+ public:
+  BesideCaptures() { must(hipThreadExchangeStreamCaptureMode(&mode_)); }
+  BesideCaptures(const BesideCaptures&) = delete;
+  BesideCaptures& operator=(const BesideCaptures&) = delete;
+  ~BesideCaptures() { ignore(hipThreadExchangeStreamCaptureMode(&mode_)); }
+
+ private:
+  hipStreamCaptureMode mode_ = hipStreamCaptureModeRelaxed;
+};
+
+Scratch* new_scratch(hipStream_t stream) {
+  const BesideCaptures allowed;
+  void* memory = nullptr;
+  must(hipMalloc(&memory, sizeof(Scratch)));
+  const hipError_t cleared = hipMemsetAsync(memory, 0, sizeof(Scratch::counters), stream);
+  if (cleared != hipSuccess) ignore(hipFree(memory));
+  must(cleared);
+  return static_cast<Scratch*>(memory);
+}
+
+}  // namespace
+
+Handover::~Handover() {
+  if (last_use_ != nullptr) ignore(hipEventDestroy(last_use_));
+}
+
+void Handover::begin_use(hipStream_t stream) {
+  if (in_use_) return;
+  const std::uint64_t identity = stream_identity(stream);
+  if (last_use_ == nullptr) {
+    must(hipEventCreateWithFlags(&last_use_, hipEventDisableTiming));
+  } else if (identity != last_stream_) {
+    must(hipStreamWaitEvent(stream, last_use_, 0));
+  }
+  last_stream_ = identity;
+  in_use_ = true;
+}
+
+void Handover::end_use(hipStream_t stream) noexcept {
+  if (std::exchange(in_use_, false)) ignore(hipEventRecord(last_use_, stream));
+}
+
+void Handover::wait_on_host() {
+  if (last_use_ != nullptr) ignore(hipEventSynchronize(last_use_));
+}
+
+Scratches::~Scratches() {
+  for (Scratch* scratch : {first_, shared_}) {
+    if (scratch != nullptr) ignore(hipFree(scratch));  // waits for the device
+  }
+}
+
+Scratch* Scratches::begin_use(hipStream_t stream) {
+  const std::uint64_t identity = stream_identity(stream);
+  if (!first_stream_) first_stream_ = identity;
+  const bool is_first = identity == *first_stream_;
+  if (!is_first) handover_.begin_use(stream);
+  Scratch*& scratch = is_first ? first_ : shared_;
+  if (scratch == nullptr) scratch = new_scratch(stream);
+  return scratch;
+}
+
+Workspace::~Workspace() { release(); }
+
+void Workspace::release() {
+  if (owner_ != Owner::user && memory_ != nullptr) {
+    handover_.wait_on_host();
+    for (void* block : outgrown_) ignore(hipFree(block));
+    ignore(hipFree(memory_));
+  }
+  outgrown_.clear();
+}
+
+void Workspace::replace(Owner owner, Size bytes, void* memory) {
+  if (taken_ != 0) throw Error{rocblas_status_internal_error};
+  if (owner != Owner::user && bytes != 0) must(hipMalloc(&memory, bytes));
+  release();
+  owner_ = owner;
+  memory_ = static_cast<std::byte*>(memory);
+  size_ = bytes;
+}
+
+Size Workspace::misalignment() const {
+  return static_cast<Size>(-(reinterpret_cast<std::uintptr_t>(memory_) + taken_) % alignment);
+}
+
+Size Workspace::room() const {
+  const Size capacity = owner_ == Owner::library ? std::max(size_, growth_limit) : size_;
+  return std::max<Size>(0, capacity - taken_ - misalignment());
+}
+
+std::byte* Workspace::take(Size bytes, hipStream_t stream) {
+  if (owner_ != Owner::library && bytes > room()) return nullptr;
+  handover_.begin_use(stream);
+  const Size start = taken_ + misalignment();
+  if (start + bytes > size_) {
+    // Doubling keeps a run of growing problems from allocating at every call.
+    const Size size = std::max(start + bytes, std::min(2 * size_, growth_limit));
+    const BesideCaptures allowed;
+    outgrown_.reserve(outgrown_.size() + 1);
+    void* memory = nullptr;
+    if (const hipError_t error = hipMallocAsync(&memory, size, stream); error != hipSuccess) {
+      ignore(error);
+      return nullptr;
+    }
+    if (memory_ != nullptr) outgrown_.push_back(memory_);
+    memory_ = static_cast<std::byte*>(memory);
+    size_ = size;
+  }
+  taken_ = start + bytes;
+  return memory_ + start;
+}
+
+void Workspace::end_use(hipStream_t stream) noexcept {
+  if (taken_ == 0) {
+    for (void* block : outgrown_) ignore(hipFreeAsync(block, stream));
+    outgrown_.clear();
+  }
+  handover_.end_use(stream);
+}
+
+}  // namespace rook

@@ -1,0 +1,77 @@
+// All that a routine sees of its handle: a stream, the chip, the modes, and memory for the length of one call.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "arch/chip.hpp"
+#include "kernels/memory.hpp"
+
+namespace rook {
+
+class Queue {
+ public:
+  explicit Queue(const Chip& chip) : chip(chip) {}
+
+  const Chip& chip;
+  hipStream_t stream = nullptr;
+  Workspace workspace;
+  bool host_pointers = true;  // the pointer mode
+  bool force_fma = false;     // keeps single precision off the matrix cores
+  hipEvent_t gemm_start = nullptr, gemm_stop = nullptr;
+  double* gemm_fitness = nullptr;
+
+  // Set during a size query, to the most workspace wanted so far. Routines then run as usual but launch nothing.
+  std::optional<Size> wanted_bytes;
+  bool sizing() const { return wanted_bytes.has_value(); }
+
+  // How the call was run, for the internal log.
+  struct {
+    const char* name = nullptr;
+    Size parts = 1;  // into which each sum was cut
+  } plan;
+
+  // Ends a call, however it is left.
+  class Call {
+   public:
+    explicit Call(Queue& queue) : queue_(queue) {}
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    ~Call() { queue_.end_call(); }
+
+   private:
+    Queue& queue_;
+  };
+
+  // Workspace that is free again at the end of a scope. Null if it cannot be had: callers then make do with less.
+  class Lease {
+   public:
+    Lease(Queue& queue, Size bytes);
+    Lease(const Lease&) = delete;
+    Lease& operator=(const Lease&) = delete;
+    ~Lease();
+
+    std::byte* data = nullptr;
+
+   private:
+    Queue& queue_;
+    Size taken_, unpooled_;
+  };
+
+  bool capturing();
+  Size room() const;  // the most that a Lease should ask for
+  Scratch* scratch();
+
+ private:
+  void end_call() noexcept;
+  void* allocate_in_graph(Size bytes);
+
+  Scratches scratches_;
+  // These last for one call.
+  std::optional<bool> capturing_;
+  Scratch* scratch_ = nullptr;
+  std::vector<void*> in_graph_;
+  Size unpooled_ = 0;  // leased while sizing or capturing, and so not from the workspace
+};
+
+}  // namespace rook

@@ -1,0 +1,82 @@
+// The words in which a routine describes itself.
+//
+// A description is a struct whose fields receive the C arguments (library/api/functions.toml), with
+//   void describe(auto& arg)    lists the arguments once, in C order. Checks, logs and the numerics scan walk it.
+//   void check(auto& checks)    gives the order of the checks (api/checks.hpp); the first that applies decides.
+//   void run(Queue& queue)      does the work.
+//   void adjust(auto& log)      optional: rocBLAS's departures from C order in the logs (api/call_log.hpp).
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+
+#include "kernels/operands.hpp"
+#include "kernels/queue.hpp"
+
+namespace rook {
+
+using Op = rocblas_operation;
+
+enum class Form : std::uint8_t { plain, batched, strided_batched };
+
+// The export through which a routine was called.
+struct Entry {
+  const char* name;
+  const char* family;
+  Form form;
+  bool wide;   // a _64 form
+  bool typed;  // an _ex form
+};
+
+// An argument's rocblas-bench flag and profile key. Without a key it is left out of the profile.
+struct Name {
+  const char* flag;
+  const char* key;
+};
+
+// An operand's step and stride, as flags and keys.
+struct OperandName {
+  const char* step;
+  const char* stride;
+};
+
+namespace names {
+inline constexpr Name m{"m", "M"}, n{"n", "N"}, k{"k", "K"};
+inline constexpr Name trans_a{"transposeA", "transA"}, trans_b{"transposeB", "transB"};
+inline constexpr Name alpha{"alpha", nullptr}, beta{"beta", nullptr};
+inline constexpr OperandName a{"lda", "stride_a"}, b{"ldb", "stride_b"}, c{"ldc", "stride_c"}, d{"ldd", "stride_d"};
+inline constexpr OperandName x{"incx", "stride_x"}, y{"incy", "stride_y"};
+}  // namespace names
+
+// Which elements an operand has.
+struct Shape {
+  enum class Layout : std::uint8_t { vector, dense };
+
+  Layout layout;
+  Size rows, columns;  // a vector is one row
+  Size least_step;     // of a matrix
+
+  static Shape vector(Size length) { return {Layout::vector, 1, length, 0}; }
+  static Shape matrix(Size rows, Size columns) { return {Layout::dense, rows, columns, rows}; }
+
+  // The matrix whose op() has these sizes.
+  static Shape matrix(Op op, Size rows, Size columns) {
+    return op == rocblas_operation_none ? matrix(rows, columns) : matrix(columns, rows);
+  }
+};
+
+// What a routine does with an operand.
+struct Use {
+  bool read, written;
+  Scalar* factor;  // if this is zero, an operand that is only read is not needed
+};
+
+inline constexpr Use input{true, false, nullptr}, output{false, true, nullptr}, updated{true, true, nullptr};
+inline Use input_times(Scalar& factor) { return {true, false, &factor}; }
+
+template <class T> bool is_one_of(const T& value, std::initializer_list<std::type_identity_t<T>> values) {
+  return std::find(values.begin(), values.end(), value) != values.end();
+}
+
+}  // namespace rook
