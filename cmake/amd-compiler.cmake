@@ -1,0 +1,16 @@
+# Finds HIP and a clang that compiles it. This has to come before project().
+
+# An installed ROCm wins over the copy that tools/fetch-hip unpacks.
+set(cache $ENV{XDG_CACHE_HOME})
+if(NOT cache)
+  set(cache $ENV{HOME}/.cache)
+endif()
+find_path(HIP_ROOT include/hip/amd_detail/amd_hip_runtime.h NO_DEFAULT_PATH
+  PATHS ENV ROCM_PATH /opt/rocm ${cache}/rookblas/hip/usr /usr DOC "The prefix of HIP's headers and runtime")
+if(NOT HIP_ROOT)
+  message(FATAL_ERROR "HIP was not found. Install ROCm, set HIP_ROOT, or on Debian run tools/fetch-hip.")
+endif()
+
+if(NOT DEFINED ENV{CXX})
+  find_program(CMAKE_CXX_COMPILER NAMES amdclang++ clang++-22 clang++ HINTS ${HIP_ROOT}/bin ${HIP_ROOT}/llvm/bin REQUIRED)
+endif()

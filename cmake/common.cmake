@@ -1,0 +1,33 @@
+# Settings for every target and back end.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${ROOK_WERROR})
+
+# bin/ and lib/ can be moved together, from the build tree or from an installation.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../lib)
+
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+if(ROOK_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${ROOK_SANITIZE};-fno-sanitize-recover=all;-g1>")
+  add_link_options(-fsanitize=${ROOK_SANITIZE})
+endif()
+
+# Makes a shared library export what a version script lists, and nothing else.
+function(rook_export_only target script)
+  cmake_path(ABSOLUTE_PATH script)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+  if(NOT ROOK_SANITIZE) # clang leaves a sanitizer's symbols for the program to define
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
+endfunction()

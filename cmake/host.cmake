@@ -1,0 +1,23 @@
+# Kernels are ordinary C++ that minihip runs on CPU threads.
+
+include(CheckCXXSourceRuns)
+
+# Unoptimised kernels are too slow to test with.
+add_compile_options($<$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>:-O2>)
+
+check_cxx_source_runs([[
+  int main() {
+    return !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"));
+  }]] ROOK_HOST_AVX2) # every such CPU has F16C too
+
+function(rook_kernel_sources)
+  # Contraction is off so that results do not depend on the compiler: kernels call fma where they mean it.
+  set(options -fno-strict-aliasing -Wno-unknown-pragmas -ffp-contract=off)
+  if(ROOK_HOST_AVX2)
+    list(APPEND options -mfma -mf16c -mavx2)
+  endif()
+  set_source_files_properties(${ARGN} PROPERTIES
+    LANGUAGE CXX COMPILE_DEFINITIONS MINIHIP_KERNELS COMPILE_OPTIONS "${options}")
+endfunction()
+
+add_subdirectory(library/minihip)

@@ -1,0 +1,44 @@
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/api/version.cpp)
+  return()
+endif()
+
+find_package(fmt REQUIRED)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+if(NOT ROCBLAS_ABI)
+  set(ROCBLAS_ABI 5)
+elseif(NOT ROCBLAS_ABI MATCHES "^[45]$")
+  message(FATAL_ERROR "ROCBLAS_ABI is '${ROCBLAS_ABI}', but must be 4 or 5")
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS api/*.cpp routines/*.cpp kernels/*.cpp arch/*.cpp)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS api/*.hip routines/*.hip kernels/*.hip arch/*.hip)
+rook_kernel_sources(${kernels})
+set_source_files_properties(api/version.cpp PROPERTIES COMPILE_DEFINITIONS ROCBLAS_ABI=${ROCBLAS_ABI})
+
+# The exports include every routine, so they depend on which routines there are.
+set(generate Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/generate.py)
+file(GLOB tools CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/*.py)
+file(GLOB routines CONFIGURE_DEPENDS routines/*/*.hpp)
+file(CONFIGURE OUTPUT routines.txt CONTENT "${routines}")
+add_custom_command(OUTPUT exports.cpp COMMAND ${generate} exports exports.cpp
+  DEPENDS ${tools} api/functions.toml ${CMAKE_CURRENT_BINARY_DIR}/routines.txt)
+add_custom_target(exports DEPENDS exports.cpp)
+
+add_library(rocblas SHARED ${kernels} exports.cpp ${sources})
+add_library(roc::rocblas ALIAS rocblas)
+string(TOUPPER ROOK_${ROOK_BACKEND} backend_macro)
+target_compile_definitions(rocblas PRIVATE ${backend_macro})
+target_include_directories(rocblas PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(rocblas PUBLIC hip::host PRIVATE fmt::fmt-header-only $<TARGET_NAME_IF_EXISTS:CUDA::cudart_static>)
+set_target_properties(rocblas PROPERTIES SOVERSION ${ROCBLAS_ABI} LINKER_LANGUAGE CXX)
+rook_export_only(rocblas exports.map)
+
+install(TARGETS rocblas)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
+
+# The public header is committed, so that it can be read and used without a build.
+set(header ${PROJECT_SOURCE_DIR}/include/rocblas/internal/rocblas-functions.h)
+add_custom_target(header COMMAND ${generate} header ${header})
+add_test(NAME header_is_current COMMAND sh -c [["$0" "$1" header /dev/stdout | diff "$2" -]]
+  ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/generate.py ${header})

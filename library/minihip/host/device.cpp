@@ -1,0 +1,150 @@
+// The devices that the CPU poses as.
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <charconv>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+#include "host/runtime.hpp"
+
+using namespace minihip;
+
+namespace {
+
+constexpr int max_devices = 64;
+
+struct Chip {
+  const char* name;
+  int major, minor, wave_width;
+  size_t shared_kib, opt_in_shared_kib;
+};
+
+constexpr std::array chips{
+    Chip{"cpu", 0, 0, 32, 64, 64},      Chip{"sm_80", 8, 0, 32, 48, 163},   Chip{"sm_90", 9, 0, 32, 48, 227},
+    Chip{"gfx906", 9, 0, 64, 64, 64},   Chip{"gfx908", 9, 0, 64, 64, 64},   Chip{"gfx90a", 9, 0, 64, 64, 64},
+    Chip{"gfx942", 9, 4, 64, 64, 64},   Chip{"gfx950", 9, 5, 64, 160, 160}, Chip{"gfx1030", 10, 3, 32, 64, 64},
+    Chip{"gfx1100", 11, 0, 32, 64, 64}, Chip{"gfx1201", 12, 0, 32, 64, 64}};
+
+hipDeviceProp_t describe(const Chip& chip) {
+  hipDeviceProp_t device{};
+  std::snprintf(device.name, sizeof device.name, &chip == chips.data() ? "CPU" : "CPU posing as %s", chip.name);
+  std::snprintf(device.gcnArchName, sizeof device.gcnArchName, "%s", chip.name);
+  device.major = chip.major;
+  device.minor = chip.minor;
+  device.warpSize = chip.wave_width;
+  device.multiProcessorCount = multiprocessors;
+  device.totalGlobalMem = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  device.sharedMemPerBlock = chip.shared_kib * 1024;
+  device.sharedMemPerBlockOptin = chip.opt_in_shared_kib * 1024;
+  device.sharedMemPerMultiprocessor = device.maxSharedMemoryPerMultiProcessor = device.sharedMemPerBlockOptin;
+  device.maxBlocksPerMultiProcessor = 1;
+  device.maxThreadsPerBlock = device.maxThreadsPerMultiProcessor = max_block_threads;
+  std::ranges::copy(std::array{max_block_threads, max_block_threads, 64}, device.maxThreadsDim);
+  std::ranges::copy(std::array{INT_MAX, 65535, 65535}, device.maxGridSize);
+  device.memPitch = SIZE_MAX;
+  device.integrated = device.canMapHostMemory = device.unifiedAddressing = device.pageableMemoryAccess = 1;
+  device.managedMemory = device.concurrentManagedAccess = device.memoryPoolsSupported = device.concurrentKernels = 1;
+  return device;
+}
+
+std::string setting(const char* variable, const char* otherwise) {
+  const char* value = std::getenv(variable);
+  return value && *value ? value : otherwise;
+}
+
+// A bad setting leaves the machine without devices.
+struct Machine {
+  int device_count = 0;
+  hipDeviceProp_t properties{};
+  std::array<std::atomic<hipError_t>, max_devices> faults{};
+
+  Machine() {
+    const std::string name = setting("MINIHIP_CHIP", "cpu"), number = setting("MINIHIP_DEVICES", "1");
+    const auto* chip = std::ranges::find(chips, name, &Chip::name);
+    int count = -1;
+    const char* end = std::from_chars(number.data(), number.data() + number.size(), count).ptr;
+    if (chip == chips.end()) {
+      std::string names;
+      for (const Chip& known : chips) names.append(" ").append(known.name);
+      std::fprintf(stderr, "minihip: MINIHIP_CHIP is '%s', but must be one of:%s\n", name.c_str(), names.c_str());
+    } else if (*end || count < 0 || count > max_devices) {
+      std::fprintf(stderr, "minihip: MINIHIP_DEVICES is '%s', but must be from 0 to %d\n", number.c_str(), max_devices);
+    } else {
+      device_count = count;
+      properties = describe(*chip);
+    }
+  }
+};
+
+Machine& machine() {
+  auto& machine = immortal<Machine>();
+  require(machine.device_count > 0, hipErrorNoDevice);
+  return machine;
+}
+
+thread_local int selected_device = 0;
+
+// A fork waits for the tables, so that the child finds them whole and unlocked.
+std::mutex tables;
+[[maybe_unused]] const int fork_handlers =
+    pthread_atfork([] { tables.lock(); }, [] { tables.unlock(); }, [] { tables.unlock(); });
+
+}  // namespace
+
+std::unique_lock<std::mutex> minihip::lock_tables() { return std::unique_lock(tables); }
+
+const hipDeviceProp_t& minihip::properties_of(int device) {
+  require(device < machine().device_count && device >= 0, hipErrorInvalidDevice);
+  return machine().properties;
+}
+
+int minihip::current_device() {
+  machine();
+  return selected_device;
+}
+
+void minihip::set_device_fault(hipError_t fault) { machine().faults[selected_device] = fault; }
+void minihip::check_device_fault() { check(machine().faults[selected_device]); }
+
+hipError_t hipGetDeviceCount(int* count) {
+  return guarded([&] {
+    require(count);
+    *count = 0;
+    *count = machine().device_count;
+  });
+}
+
+hipError_t hipGetDevice(int* device) {
+  return guarded([&] {
+    require(device);
+    *device = current_device();
+  });
+}
+
+hipError_t hipSetDevice(int device) {
+  return guarded([&] {
+    properties_of(device);
+    selected_device = device;
+  });
+}
+
+hipError_t hipDeviceSynchronize() {
+  return guarded([] {
+    forbid_during_capture();
+    check_device_fault();
+  });
+}
+
+hipError_t hipDeviceReset() {
+  return guarded([] {
+    free_device_memory(current_device());
+    set_device_fault(hipSuccess);
+  });
+}
