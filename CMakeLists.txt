@@ -17,12 +17,12 @@ endif()
 
 project(rookBLAS LANGUAGES C CXX)
 
+enable_testing()
 include(cmake/common.cmake)
 include(cmake/${ROOK_BACKEND}.cmake) # defines rook_kernel_sources(), and sees to the target hip::host
-enable_testing()
 
 add_subdirectory(library)
-if(ROOK_CLIENTS AND TARGET rocblas)
+if(ROOK_CLIENTS)
   if(EXISTS ${PROJECT_SOURCE_DIR}/clients/CMakeLists.txt)
     add_subdirectory(clients)
   endif()

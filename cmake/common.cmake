@@ -17,6 +17,8 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../lib)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
+# clang finds deprecated calls inside libstdc++ 12's own stable algorithms. g++ still checks ours.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
 if(ROOK_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${ROOK_SANITIZE};-fno-sanitize-recover=all;-g1>")
   add_link_options(-fsanitize=${ROOK_SANITIZE})

@@ -1,7 +1,3 @@
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/api/version.cpp)
-  return()
-endif()
-
 find_package(fmt REQUIRED)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
