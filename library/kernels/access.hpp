@@ -1,0 +1,60 @@
+// How a thread moves several elements between memory and its registers. For kernel files only.
+//
+// All of a call's loads are issued before any is used. Elements past `count` read as zero and are not written.
+#pragma once
+
+#include "arch/portability.hpp"
+
+namespace rook {
+
+// The widest access.
+using Wide = Run<std::uint32_t, 4>;
+template <class T> inline constexpr int per_wide = sizeof(Wide) / sizeof(T);
+
+template <int N, class T> ROOK_DEVICE Run<T, N> gather(const T* first, Size step, int count) {
+  Run<T, N> values{};
+  ROOK_UNROLL
+  for (int i = 0; i < N; ++i, first += step) {
+    if (i < count) values[i] = *first;
+  }
+  return values;
+}
+
+template <int N, class T> ROOK_DEVICE void scatter(T* first, Size step, int count, const Run<T, N>& values) {
+  ROOK_UNROLL
+  for (int i = 0; i < N; ++i, first += step) {
+    if (i < count) *first = values[i];
+  }
+}
+
+// The same from an aligned address, with N, `step` and `count` in wide accesses.
+template <int N, class T> ROOK_DEVICE auto gather_wide(const T* first, Size step, int count) {
+  return bits_as<Run<T, N * per_wide<T>>>(gather<N>(reinterpret_cast<const Wide*>(first), step, count));
+}
+
+template <int N, class T> ROOK_DEVICE void scatter_wide(T* first, Size step, int count, const Run<T, N>& values) {
+  scatter(reinterpret_cast<Wide*>(first), step, count, bits_as<Run<Wide, N / per_wide<T>>>(values));
+}
+
+// As gather and scatter, but wide where the elements happen to allow it.
+template <int N, class T> ROOK_DEVICE Run<T, N> load(const T* first, Size step, int count) {
+  if constexpr (constexpr int accesses = N / per_wide<T>; accesses > 0) {
+    if (step == 1 && count == N && is_aligned(first, sizeof(Wide))) return gather_wide<accesses>(first, 1, accesses);
+  }
+  return gather<N>(first, step, count);
+}
+
+template <int N, class T> ROOK_DEVICE void store(T* first, Size step, int count, const Run<T, N>& values) {
+  if constexpr (constexpr int accesses = N / per_wide<T>; accesses > 0) {
+    if (step == 1 && count == N && is_aligned(first, sizeof(Wide))) return scatter_wide(first, 1, accesses, values);
+  }
+  scatter(first, step, count, values);
+}
+
+// How many of the positions 0, 2^gap_bits, 2 * 2^gap_bits, ... lie below `end`, up to `most`.
+ROOK_DEVICE int count_below(Size end, int gap_bits, int most) {
+  const int near_end = static_cast<int>(greater<Size>(0, lesser<Size>(end, most << gap_bits)));
+  return (near_end + (1 << gap_bits) - 1) >> gap_bits;
+}
+
+}  // namespace rook

@@ -1,0 +1,103 @@
+// Combines partial results across threads and blocks, in one launch and in a fixed order. For kernel files only.
+#pragma once
+
+#include <bit>
+
+#include "kernels/launch.hpp"
+
+namespace rook {
+
+// A partial result's zero value must be neutral. Types that are not sums bring their own overload.
+template <class T> ROOK_DEVICE T merged(T a, T b) { return a + b; }
+
+template <class T, int N> ROOK_DEVICE Run<T, N> merged(Run<T, N> a, Run<T, N> b) {
+  ROOK_UNROLL
+  for (int i = 0; i < N; ++i) a[i] = merged(a[i], b[i]);
+  return a;
+}
+
+// Threads whose indices differ only in `bits` bits, from `low_bit` up.
+struct Lanes {
+  int low_bit, bits;
+
+  // The fewest bits that tell `count` things apart.
+  static int bits_for(Size count) { return std::bit_width(static_cast<std::uint64_t>(greater<Size>(count, 1) - 1)); }
+
+  ROOK_ANYWHERE int count() const { return 1 << bits; }
+  ROOK_DEVICE int mine() const { return thread_index() >> low_bit & (count() - 1); }
+
+  // Numbers the block's sets of such threads.
+  ROOK_DEVICE int set() const {
+    return (thread_index() >> (low_bit + bits) << low_bit) + (thread_index() & ((1 << low_bit) - 1));
+  }
+};
+
+// How many blocks share each group of results, and where they meet.
+struct Split {
+  Divisor parts;
+  Scratch* scratch = nullptr;
+
+  // As near to `wanted` parts as the scratch allows, when each block of `groups` leaves `bytes` there.
+  static Split into(Queue& queue, Size wanted, Size groups, Size bytes) {
+    if (wanted <= 1 || groups > Scratch::counter_count) return {};
+    const Size parts = lesser(wanted, Scratch::partial_bytes / (groups * bytes));
+    if (parts <= 1) return {};
+    queue.plan.parts = parts;
+    return {Divisor(parts), queue.scratch()};
+  }
+};
+
+// A kernel's `Shared`. Every thread of the block must make the same calls.
+template <class Value, int Threads> class Combiner {
+ public:
+  // The first of the lanes gets the result.
+  ROOK_DEVICE Value across_lanes(Value value, Lanes lanes) {
+    const int end = lanes.count() << lanes.low_bit;
+    int distance = 1 << lanes.low_bit;
+    for (; distance < lesser(end, wave_width()); distance *= 2) value = merged(value, shuffle_xor(value, distance));
+    if (distance == end) return value;
+
+    if ((lanes.mine() << lanes.low_bit) % distance == 0) values_[thread_index()] = value;
+    __syncthreads();
+    if (lanes.mine() != 0) return value;
+    for (int other = distance; other < end; other += distance) value = merged(value, values_[thread_index() + other]);
+    return value;
+  }
+
+  // True for the one thread whose `value` is then the result: the first of the lanes, in the block that ends last.
+  ROOK_DEVICE bool across_blocks(Value& value, Lanes lanes, const Split& split, Size group, Size part) {
+    value = across_lanes(value, lanes);
+    const auto parts = static_cast<int>(split.parts.value);
+    if (parts == 1) return lanes.mine() == 0;
+
+    const int sets = Threads >> lanes.bits;
+    Value* partials = reinterpret_cast<Value*>(in_device_memory(split.scratch)->partials);
+    partials += static_cast<int>(group) * parts * sets + lanes.set();
+    if (lanes.mine() == 0) partials[part * sets] = value;
+    __syncthreads();
+    if (thread_index() == 0) last_ = arrives_last(split.scratch->counters + group, parts);
+    __syncthreads();
+    if (!last_) return false;
+
+    constexpr int at_once = lesser<int>(8, 128 / sizeof(Value));
+    value = {};
+    ROOK_NO_UNROLL
+    for (int first = lanes.mine(); first < parts; first += at_once * lanes.count()) {
+      Value some[at_once] = {};
+      ROOK_UNROLL
+      for (int i = 0; i < at_once; ++i) {
+        if (const int at = first + i * lanes.count(); at < parts) some[i] = partials[at * sets];
+      }
+      ROOK_UNROLL
+      for (const Value& one : some) value = merged(value, one);
+    }
+    value = across_lanes(value, lanes);
+    return lanes.mine() == 0;
+  }
+
+ private:
+  Value values_[Threads];
+  bool last_;
+};
+
+}  // namespace rook
