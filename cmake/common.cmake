@@ -13,8 +13,9 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${ROOK_WERROR})
 # bin/ and lib/ can be moved together, from the build tree or from an installation.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON) # else CMake pads the path with empty entries, which mean the current folder
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 # clang finds deprecated calls inside libstdc++ 12's own stable algorithms. g++ still checks ours.

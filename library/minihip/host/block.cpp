@@ -70,8 +70,8 @@ class BlockRunner::Scheduler {
     gridDim = kernel.grid;
     blockDim = kernel.block;
     thread_count_ = volume(kernel.block);
-    ASAN_POISON_MEMORY_REGION(shared_.data(), shared_.size());
-    ASAN_UNPOISON_MEMORY_REGION(shared_.data(), kernel.shared_bytes);
+    MINIHIP_UNDER_ASAN(__asan_poison_memory_region(shared_.data(), shared_.size()));
+    MINIHIP_UNDER_ASAN(__asan_unpoison_memory_region(shared_.data(), kernel.shared_bytes));
     for (uint64_t block = 0; grid.fault == hipSuccess && (block = grid.next_block++) < volume(gridDim);) {
       blockIdx = dim3(block % gridDim.x, block / gridDim.x % gridDim.y, block / gridDim.x / gridDim.y);
       std::memset(shared_.data(), 0xFF, kernel.shared_bytes);

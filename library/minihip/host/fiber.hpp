@@ -1,20 +1,26 @@
 // Stacks that one CPU thread switches between. Boost's raw switch lets any fiber jump straight to any other.
 #pragma once
 
-#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #include <boost/context/detail/fcontext.hpp>
 #include <cstddef>
 #include <new>
 
-namespace minihip {
-
-#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
-constexpr bool address_sanitizer = true;
+#ifdef __has_feature
+#define MINIHIP_HAS_FEATURE(name) __has_feature(name)
 #else
-constexpr bool address_sanitizer = false;
+#define MINIHIP_HAS_FEATURE(name) 0
 #endif
+
+#if defined(__SANITIZE_ADDRESS__) || MINIHIP_HAS_FEATURE(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#define MINIHIP_UNDER_ASAN(statement) statement
+#else
+#define MINIHIP_UNDER_ASAN(statement)
+#endif
+
+namespace minihip {
 
 class Fiber {
  public:
@@ -42,14 +48,14 @@ class Fiber {
 
   ~Fiber() {
     if (!mapping_) return;
-    ASAN_UNPOISON_MEMORY_REGION(mapping_ + guard_bytes, stack_bytes);
+    MINIHIP_UNDER_ASAN(__asan_unpoison_memory_region(mapping_ + guard_bytes, stack_bytes));
     munmap(mapping_, guard_bytes + stack_bytes);
   }
 
   // Call on the running fiber. Returns when some fiber switches back.
   void switch_to(Fiber& next) {
     void* fake_stack = nullptr;
-    if constexpr (address_sanitizer) __sanitizer_start_switch_fiber(&fake_stack, next.bottom_, next.size_);
+    MINIHIP_UNDER_ASAN(__sanitizer_start_switch_fiber(&fake_stack, next.bottom_, next.size_));
     arrive(boost::context::detail::jump_fcontext(next.context_, this), fake_stack);
   }
 
@@ -57,12 +63,12 @@ class Fiber {
   using Transfer = boost::context::detail::transfer_t;
 
   static constexpr size_t guard_bytes = size_t{64} * 1024;
-  static constexpr size_t stack_bytes = size_t{address_sanitizer ? 512 : 128} * 1024;
+  static constexpr size_t stack_bytes = size_t{128} * 1024 MINIHIP_UNDER_ASAN(*4);
 
-  static void arrive(Transfer transfer, void* fake_stack) {
+  static void arrive(Transfer transfer, [[maybe_unused]] void* fake_stack) {
     Fiber& previous = *static_cast<Fiber*>(transfer.data);
     previous.context_ = transfer.fctx;
-    if constexpr (address_sanitizer) __sanitizer_finish_switch_fiber(fake_stack, &previous.bottom_, &previous.size_);
+    MINIHIP_UNDER_ASAN(__sanitizer_finish_switch_fiber(fake_stack, &previous.bottom_, &previous.size_));
   }
 
   boost::context::detail::fcontext_t context_ = nullptr;

@@ -20,6 +20,8 @@ namespace {
 // Helpers are detached and the pool is never destroyed, so exit has nothing to wait for.
 class Pool {
  public:
+  explicit Pool(const Pool* abandoned) : abandoned_(abandoned) {}
+
   void run(Grid& grid) {
     std::list<BlockRunner> runner;
     std::unique_lock lock(mutex_);
@@ -36,7 +38,7 @@ class Pool {
   void share(Grid& grid) {
     const std::lock_guard lock(mutex_);
     for (; helper_count_ < wanted_helpers_; ++helper_count_)
-      std::thread([this, runner = std::make_unique<BlockRunner>()] { help(*runner); }).detach();
+      std::thread([this, &runner = helper_runners_.emplace_back()] { help(runner); }).detach();
     shared_.push_back(&grid);
     work_came_.notify_all();
   }
@@ -72,15 +74,18 @@ class Pool {
   std::condition_variable work_came_, helper_left_;
   std::vector<Grid*> shared_;
   std::list<BlockRunner> spare_runners_;  // for launching threads, which may be many and short-lived
+  std::list<BlockRunner> helper_runners_;
+  [[maybe_unused]] const Pool* abandoned_;  // kept reachable, for leak checkers
   const int wanted_helpers_ = thread_count() - 1;
   int helper_count_ = 0;
 };
 
 // A forked child has none of the helpers, so it abandons their pool for a new one.
 Pool& pool() {
+  static Pool* current = new Pool(nullptr);
   [[maybe_unused]] static const int fork_handler =
-      pthread_atfork(nullptr, nullptr, [] { new (&immortal<Pool>()) Pool; });
-  return immortal<Pool>();
+      pthread_atfork(nullptr, nullptr, [] { current = new Pool(current); });
+  return *current;
 }
 
 bool fits(dim3 size, const int* limits) {
