@@ -1,0 +1,51 @@
+# rocblas-bench and rocblas-test. Besides rocBLAS and HIP they load only OpenBLAS and, on cuda, cuBLAS.
+
+set(BLA_VENDOR OpenBLAS)
+find_package(BLAS REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(GTest REQUIRED)
+find_package(Python3 3.11 REQUIRED)
+find_package(Threads REQUIRED)
+
+set(generator ${PROJECT_SOURCE_DIR}/tools/generate_clients.py)
+add_custom_command(OUTPUT functions.cpp COMMAND Python3::Interpreter -B ${generator} functions.cpp
+  DEPENDS ${generator} ${PROJECT_SOURCE_DIR}/tools/table.py ${PROJECT_SOURCE_DIR}/library/api/functions.toml)
+
+file(GLOB_RECURSE common CONFIGURE_DEPENDS common/*.cpp)
+file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)
+file(GLOB tests CONFIGURE_DEPENDS test/*.cpp)
+
+# Only the loops over elements repay the optimiser's time.
+add_compile_options(-O1)
+set_source_files_properties(common/element.cpp common/matrix.cpp common/trial.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(common/accuracy.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(bench/main.cpp bench/cases.cpp ${tests} PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(common/device.cpp PROPERTIES COMPILE_DEFINITIONS ROOK_BACKEND_NAME="${ROOK_BACKEND}")
+
+# An object library, because nothing refers to the routines' registrations.
+add_library(rook_clients OBJECT ${common} functions.cpp)
+target_include_directories(rook_clients PUBLIC .)
+target_link_libraries(rook_clients PUBLIC roc::rocblas hip::host BLAS::BLAS Threads::Threads)
+
+add_executable(rocblas-bench ${bench})
+target_link_libraries(rocblas-bench PRIVATE rook_clients CLI11::CLI11 fmt::fmt-header-only)
+if(ROOK_BACKEND STREQUAL "cuda")
+  target_sources(rocblas-bench PRIVATE bench/peers/cublas.cpp)
+  target_link_libraries(rocblas-bench PRIVATE CUDA::cublas)
+else()
+  target_sources(rocblas-bench PRIVATE bench/peers/none.cpp)
+endif()
+
+add_executable(rocblas-test ${tests})
+target_link_libraries(rocblas-test PRIVATE rook_clients GTest::gtest)
+add_dependencies(rocblas-test rocblas-bench)
+
+if(ROOK_BACKEND STREQUAL "host")
+  foreach(chip cpu sm_80 sm_90 gfx942)
+    add_test(NAME rocblas-test-${chip} COMMAND rocblas-test --gtest_brief=1)
+    set_tests_properties(rocblas-test-${chip} PROPERTIES ENVIRONMENT "MINIHIP_CHIP=${chip};OPENBLAS_NUM_THREADS=1")
+  endforeach()
+else()
+  add_test(NAME rocblas-test COMMAND rocblas-test --gtest_brief=1)
+endif()

@@ -1,0 +1,28 @@
+// Files of speed cases, and of their groups' targets. docs/bench.md gives the formats.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/problem.hpp"
+
+namespace rook::client {
+
+struct Case {
+  std::string group;
+  std::string label;
+  std::optional<Problem> problem;  // none if the library lacks the routine
+};
+
+using Targets = std::map<std::string, double>;
+
+// No groups means all. With a seed, every case is moved to a neighbour of its kind.
+std::vector<Case> read_cases(const std::string& path, const std::vector<std::string>& groups,
+                             std::optional<uint64_t> seed);
+
+// From targets.tsv beside the cases, if there is one.
+Targets read_targets(const std::string& cases_path);
+
+}  // namespace rook::client

@@ -1,0 +1,260 @@
+// rocblas-bench: its flags, and the choice of a mode.
+#include <CLI/CLI.hpp>
+#include <future>
+#include <iostream>
+
+#include "bench/modes.hpp"
+#include "common/device.hpp"
+#include "common/routine.hpp"
+#include "common/text.hpp"
+
+namespace rook::client {
+namespace {
+
+struct Number {
+  const char* flags;
+  const char* name;  // in a Problem
+  int64_t value;
+  const char* help;
+};
+
+struct Letter {
+  const char* flag;
+  const char* name;
+  std::string value;
+  const char* help;
+};
+
+struct Options {
+  std::string function, precision = "f32_r", initialization = "hpl", pointer_mode = "host", cases;
+  std::array<std::string, 5> types;
+  std::vector<Number> numbers{
+      {"-m,--sizem", "m", 128, "Rows"},
+      {"-n,--sizen", "n", 128, "Columns, or the length of vectors"},
+      {"-k,--sizek", "k", 128, "Inner dimension, or band width"},
+      {"--kl", "kl", 32, "Diagonals under the main one"},
+      {"--ku", "ku", 32, "Diagonals over the main one"},
+      {"--batch_count,--batch", "batch_count", 1, "Problems in a batch"},
+      {"--lda", "lda", 128, "Leading dimension of A; one that is too small is raised"},
+      {"--ldb", "ldb", 128, "Of B"},
+      {"--ldc", "ldc", 128, "Of C"},
+      {"--ldd", "ldd", 128, "Of D"},
+      {"--incx", "incx", 1, "Increment of x"},
+      {"--incy", "incy", 1, "Of y"},
+      {"--stride_a", "stride_a", 16384, "Batch stride of A"},
+      {"--stride_b", "stride_b", 16384, "Of B"},
+      {"--stride_c", "stride_c", 16384, "Of C"},
+      {"--stride_d", "stride_d", 16384, "Of D"},
+      {"--stride_x", "stride_x", 16384, "Of x"},
+      {"--stride_y", "stride_y", 16384, "Of y"},
+      {"--algo", "algo", 0, "gemm_ex: 1 makes --solution_index count"},
+      {"--solution_index", "solution_index", 0, "gemm_ex: the plan"},
+      {"--flags", "flags", 0, "gemm_ex: rocblas_gemm_flags"},
+      {"--geam_ex_op", "geam_ex_op", 0, "0 min_plus, 1 plus_min"},
+  };
+  std::vector<Letter> letters{
+      {"--transposeA", "transa", "N", "N, T or C"},
+      {"--transposeB", "transb", "N", "N, T or C"},
+      {"--side", "side", "L", "L or R"},
+      {"--uplo", "uplo", "U", "U or L"},
+      {"--diag", "diag", "N", "N or U"},
+  };
+  double alpha = 1, alpha_imaginary = 0, beta = 0, beta_imaginary = 0;
+  int api = 0, device = 0, parallel_devices = 0;
+  bool any_stride = false, out_of_place = false, managed = false, misaligned = false, accuracy = false;
+  std::vector<std::string> groups;
+  std::optional<uint64_t> seed;
+  Settings settings;
+};
+
+std::string version() {
+  std::array<char, 256> text{};
+  check(rocblas_get_version_string(text.data(), text.size()));
+  return concat("rookBLAS, rocBLAS version ", text.data());
+}
+
+void declare_problem(CLI::App& app, Options& o) {
+  app.option_defaults()->group("The problem");
+  app.add_option("-f,--function", o.function, "Routine: gemm, gemv_batched, gemm_strided_batched_ex, ...");
+  app.add_option("-r,--precision", o.precision,
+                 "h, s, d, c, z, f16_r, bf16_r, f32_r, f64_r, f32_c, f64_c, i8_r or i32_r");
+  for (size_t at = 0; at < type_flags.size(); ++at)
+    app.add_option(concat("--", type_flags[at]), o.types[at], "Default: -r");
+  for (Number& number : o.numbers) app.add_option(number.flags, number.value, number.help);
+  for (Letter& letter : o.letters) app.add_option(letter.flag, letter.value, letter.help);
+  app.add_option("--alpha", o.alpha, "Also c of rot");
+  app.add_option("--alphai", o.alpha_imaginary, "Its imaginary part");
+  app.add_option("--beta", o.beta, "Also s of rot");
+  app.add_option("--betai", o.beta_imaginary, "Its imaginary part");
+  app.add_option("--initialization,--init", o.initialization,
+                 "hpl, rand_int, trig_float, denorm, denorm2, rand_int_zero_one or zero");
+  app.add_option("--api", o.api, "0 C, 1 C _64; 2 and 3, Fortran's, call the same")->check(CLI::Range(0, 3));
+  app.add_option("--pointer_mode", o.pointer_mode, "Where scalars and results are")
+      ->check(CLI::IsMember({"host", "device"}));
+  app.add_flag("--any_stride", o.any_stride, "Keep strides that are too small");
+  app.add_flag("--outofplace", o.out_of_place, "gemm_ex: D apart from C. trmm: C apart from B");
+  app.add_flag("--misaligned", o.misaligned, "Align pointers to their element only");
+  app.add_flag("--HMM", o.managed, "Use managed memory");
+}
+
+void declare_run(CLI::App& app, Options& o) {
+  Settings& s = o.settings;
+  const CLI::Range count(int64_t{0}, INT64_MAX, "");
+  app.option_defaults()->group("The run");
+  app.add_option("-i,--iters", s.iterations, "Timed calls")->check(count);
+  app.add_option("-j,--cold_iters", s.cold_iterations, "Calls before those")->check(count);
+  app.add_option("-v,--verify", s.verify, "1: compare with OpenBLAS, and print the error");
+  app.add_option("-t,--test", s.test, "1: compare with OpenBLAS");
+  app.add_option("--workspace", s.workspace, "Bytes for rocblas_set_workspace")->check(count);
+  app.add_option("--math_mode", s.math_mode, "1 is xf32")->check(CLI::Range(0, 1));
+  app.add_flag_callback("--atomics_allowed", [&s] { s.atomics = true; }, "The handle's atomics mode");
+  app.add_flag_callback("--atomics_not_allowed", [&s] { s.atomics = false; });
+  app.add_option("--device", o.device, "The device to run on");
+  app.add_option("--parallel_devices", o.parallel_devices, "Run on that many devices at once")
+      ->check(CLI::Range(0, 64));
+  app.add_option("--flush_batch_count", s.flush_batch_count, "Copies of the operands to cycle through")
+      ->check(CLI::Range(int64_t{1}, INT64_MAX, ""));
+  app.add_option("--flush_memory_size", s.flush_memory_size, "The same in bytes")
+      ->check(count)
+      ->excludes("--flush_batch_count");
+  app.add_flag("--log_function_name", s.log_function_name, "Print the function's name");
+  app.add_flag("--log_datatype", s.log_datatype, "Print the types");
+  app.add_flag_callback("-z", [&s] { s.log_function_name = s.log_datatype = true; }, "Print both");
+  app.add_flag("--fortran")->description("Ignored");
+  app.add_option("--use_hipblaslt", "Ignored");
+  app.add_option("--composite_compute_type", "Ignored");
+
+  app.option_defaults()->group("Beside a peer");
+  app.add_option("--peer", s.peer, "Time this library too")->check(CLI::IsMember({"cublas"}));
+  auto* cases =
+      app.add_option("--cases", o.cases, "A file of problems, such as clients/bench/cases.txt")->excludes("-f");
+  app.add_option("--group", o.groups, "Only these groups")->delimiter(',')->take_all()->needs(cases)->default_str("");
+  app.add_option("--vary", o.seed, "A seed that moves sizes, transposes, triangles and beta")->needs(cases);
+  app.add_option("--round_ms", s.round_ms, "Length of a timed round")->check(CLI::Range(0.0, 1e4));
+  app.add_flag("--all_solutions", s.all_solutions, "Also time and check every plan of gemm");
+  app.add_flag("--accuracy", o.accuracy, "Print the errors of sgemm and cgemm")->excludes("-f")->excludes(cases);
+}
+
+const Element& type_named(std::string_view flag, const std::string& name) {
+  const Element* type = find_element(name == "i_r32" ? "i32_r" : lower_case(name));  // as rocBLAS's logs spell it
+  if (type == nullptr || type->datatype == rocblas_datatype_invalid) fail("Invalid value for --", flag, ' ', name);
+  return *type;
+}
+
+Problem choose_function(const Options& o) {
+  if (o.function.empty()) fail("Give a routine with -f, or a file with --cases");
+  Types wanted{};
+  std::string listed;
+  for (size_t at = 0; at < wanted.size(); ++at) {
+    const bool given = !o.types[at].empty();
+    wanted[at] = &type_named(given ? type_flags[at] : "precision", given ? o.types[at] : o.precision);
+    if (given || at == 0) listed += concat(" --", type_flags[at], ' ', wanted[at]->name);
+  }
+  const bool wide = o.api % 2 == 1;
+  if (const auto problem = find_problem(o.function, wanted, wide)) return *problem;
+  const auto named = [&](const Function& function) {
+    return bench_name(function) == o.function && find_routine(function.family) != nullptr;
+  };
+  if (std::ranges::none_of(functions(), named)) fail("Invalid value for --function ", o.function);
+  fail("Invalid combination --function ", o.function, listed, wide ? " --api 1" : "");
+}
+
+// Leading dimensions and strides that are too small are raised, but the members of an input may overlap on request.
+void fit(Problem& problem, const Options& o, const CLI::App& app) {
+  const bool tight = !o.settings.peer.empty() || o.settings.all_solutions;  // as in a file of cases
+  const auto given = [&](std::string_view name) { return app.count(concat("--", name)) > 0; };
+  if (given("ldc") && given("ldd") && problem.step.c != problem.step.d) problem.out_of_place = true;
+  if (tight && problem.is("trmm")) problem.out_of_place = true;
+  PerSlot<bool> kept;
+  std::vector<std::string> adjustable;
+  for (const Layout& operand : layouts(problem)) {
+    if (operand.slot >= Slot::alpha) continue;
+    const char letter = std::string_view("abcdxy").at(static_cast<size_t>(operand.slot));
+    const std::string stride = concat("stride_", letter);
+    kept[operand.slot] =
+        o.any_stride || (given(stride) && operand.shape.read && !operand.parameter->out && operand.slot != Slot::c);
+    if (operand.parameter->kind == Kind::matrix) adjustable.push_back(concat("ld", letter));
+    if (problem.function->form == Form::strided_batched) adjustable.push_back(stride);
+  }
+  for (const std::string& name : adjustable) {
+    if (tight && !given(name)) problem.set(name, 0);
+  }
+  const Problem asked = problem;
+  problem.fit(kept);
+  for (const std::string& name : adjustable) {
+    if (problem.get(name) == asked.get(name) || (tight && !given(name))) continue;
+    std::cout << concat("rocblas-bench INFO: ", name, " = ", asked.get(name), " does not fit, set ", name, " = ",
+                        problem.get(name), '\n');
+  }
+}
+
+Problem make_problem(const Options& o, const CLI::App& app) {
+  Problem problem = choose_function(o);
+  for (const Number& number : o.numbers) problem.set(number.name, number.value);
+  for (const char* size : {"m", "n", "k", "kl", "ku", "batch_count"}) {
+    if (problem.get(size) < 0) fail("Invalid value for ", size, ' ', problem.get(size), ": it cannot be negative");
+  }
+  for (const Letter& letter : o.letters) problem.set_letter(letter.name, letter.value);
+  if (app.count("--alpha") + app.count("--alphai") > 0) problem.alpha = {o.alpha, o.alpha_imaginary};
+  if (app.count("--beta") + app.count("--betai") > 0) problem.beta = {o.beta, o.beta_imaginary};
+  const auto* initialization = std::ranges::find(initialization_names, o.initialization);
+  if (initialization == initialization_names.end()) fail("Invalid value for --initialization ", o.initialization);
+  problem.initialization = static_cast<Initialization>(initialization - initialization_names.begin());
+  problem.device_mode = o.pointer_mode == "device";
+  problem.out_of_place = o.out_of_place;
+  problem.misaligned = o.misaligned;
+  problem.managed = o.managed;
+  fit(problem, o, app);
+  return problem;
+}
+
+void select_device(int device) { check(hipSetDevice(device), concat("Selecting device ", device)); }
+
+bool run(const Options& o, const CLI::App& app) {
+  select_device(o.device);
+  std::cout << concat(version(), "\nBack end: ", backend(), ". Device ", o.device, ": ", device_name(), ".\n");
+  if (o.accuracy) return print_accuracy(o.settings);
+  if (!o.cases.empty()) return race(read_cases(o.cases, o.groups, o.seed), read_targets(o.cases), o.settings);
+  const Problem problem = make_problem(o, app);
+  if (!o.settings.peer.empty() || o.settings.all_solutions) {
+    return race({{"-", std::string(problem.function->name), problem}}, {}, o.settings);
+  }
+  if (o.parallel_devices == 0) return time_problem(problem, o.settings);
+  std::vector<std::future<bool>> runs(o.parallel_devices);
+  for (int device = 0; device < o.parallel_devices; ++device) {
+    runs[device] = std::async(std::launch::async, [&, device] {
+      select_device(device);
+      return time_problem(problem, o.settings);
+    });
+  }
+  return std::ranges::all_of(runs, &std::future<bool>::get);
+}
+
+int bench(int argc, char** argv) {
+  CLI::App app("Times a rocBLAS routine, and checks it against OpenBLAS or a peer.", "rocblas-bench");
+  Options options;
+  app.allow_extras()->option_defaults()->always_capture_default()->take_last();
+  app.set_version_flag("--version", version);
+  declare_problem(app, options);
+  declare_run(app, options);
+  try {
+    app.parse(argc, argv);
+    if (argc == 1) throw CLI::CallForHelp();
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  }
+  if (!app.remaining().empty()) fail("Option ", app.remaining().front(), " is not defined.");
+  return run(options, app) ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace rook::client
+
+int main(int argc, char** argv) {
+  try {
+    return rook::client::bench(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 255;
+  }
+}

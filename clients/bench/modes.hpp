@@ -1,0 +1,34 @@
+// What rocblas-bench can do. Each mode prints its results, and returns false if one of them was wrong.
+#pragma once
+
+#include "bench/cases.hpp"
+
+namespace rook::client {
+
+struct Settings {
+  int64_t iterations = 10;
+  int64_t cold_iterations = 2;
+  int verify = 0;
+  int test = 0;
+  bool log_function_name = false;
+  bool log_datatype = false;
+  int64_t flush_batch_count = 1;
+  int64_t flush_memory_size = 0;
+  size_t workspace = 0;
+  std::optional<bool> atomics;
+  int math_mode = 0;
+  std::string peer;
+  bool all_solutions = false;
+  double round_ms = 20;
+};
+
+// One problem, with rocBLAS's CSV output.
+bool time_problem(const Problem& problem, const Settings& settings);
+
+// Cases in turn with the peer, if there is one, and the means of their groups.
+bool race(const std::vector<Case>& cases, const Targets& targets, const Settings& settings);
+
+// The errors of sgemm and cgemm beside those of a sequential FMA sum, and the peer's.
+bool print_accuracy(const Settings& settings);
+
+}  // namespace rook::client

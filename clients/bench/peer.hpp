@@ -1,0 +1,21 @@
+// The library that ours is timed beside. The back end picks one file of peers/.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "common/function.hpp"
+
+namespace rook::client {
+
+struct Peer {
+  std::string description;
+  std::function<void(bool)> set_device_mode;
+
+  // The same work in the peer's terms, or nothing if it has no such routine. The result throws if its call fails.
+  std::function<std::function<void()>(const Call&)> translate;
+};
+
+Peer open_cublas(hipStream_t stream);
+
+}  // namespace rook::client

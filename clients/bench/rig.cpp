@@ -1,0 +1,229 @@
+#include "bench/rig.hpp"
+
+#include <algorithm>
+
+#include "common/random.hpp"
+#include "common/text.hpp"
+
+namespace rook::client {
+namespace {
+
+constexpr double bytes_between_reuses = 200e6;
+constexpr int64_t most_sets = 16;
+
+// Each operand repeats a run of normal values. The lengths are distinct primes, so that columns and operands differ.
+constexpr std::array<size_t, 6> periods{65521, 65519, 65497, 65479, 65449, 65447};
+
+const std::vector<double>& normal_values() {
+  static const std::vector<double> values = [] {
+    Random random(1);
+    std::vector<double> pool(periods[0] * periods.size());
+    for (double& value : pool) value = random.normal();
+    return pool;
+  }();
+  return values;
+}
+
+void copy_rows(void* to, int64_t to_pitch, const void* from, int64_t from_pitch, int64_t width, int64_t rows,
+               hipMemcpyKind kind) {
+  if (rows == 1 || std::max(to_pitch, from_pitch) > INT32_MAX) {
+    for (int64_t row = 0; row < rows; ++row) {
+      copy_bytes(static_cast<std::byte*>(to) + (row * to_pitch),
+                 static_cast<const std::byte*>(from) + (row * from_pitch), width);
+    }
+  } else {
+    check(hipMemcpy2D(to, to_pitch, from, from_pitch, width, rows, kind), "A copy");
+  }
+}
+
+void fill_normal(std::byte* memory, const Layout& operand, double scale) {
+  const Element& part = operand.type->real();
+  const auto bytes = static_cast<size_t>(operand.bytes());
+  const auto slot = static_cast<size_t>(operand.slot);
+  const double* values = &normal_values()[slot * periods[0]];
+  std::vector<std::byte> run(std::min(bytes, periods.at(slot) * part.size));
+  for (size_t at = 0; at < run.size(); at += part.size) part.store(&run[at], *values++ * scale);
+  copy_bytes(memory, run.data(), run.size());
+  for (size_t done = run.size(); done < bytes; done *= 2)
+    copy_bytes(memory + done, memory, std::min(done, bytes - done));
+}
+
+// A triangular matrix is near the identity, so that thousands of calls in place neither overflow nor vanish.
+void fill(std::byte* memory, const Layout& operand) {
+  const Shape& shape = operand.shape;
+  const int64_t size = operand.type->size;
+  if (shape.structure != Structure::triangular) {
+    fill_normal(memory, operand, operand.type->integer() ? 20 : 1);
+    return;
+  }
+  fill_normal(memory, operand, 0.1 / product(std::max<int64_t>(1, shape.below + shape.above)));
+  std::vector<std::byte> ones(shape.rows * size);
+  for (int64_t i = 0; i < shape.rows; ++i) operand.type->store(&ones[i * size], 1);
+  const DeviceMemory diagonal = upload(ones.data(), ones.size());
+  const int64_t run = shape.storage == Storage::packed ? 1 : shape.rows;  // of evenly spaced diagonal elements
+  const int64_t pitch = (shape.offset(1, 1, operand.step) - shape.offset(0, 0, operand.step)) * size;
+  for (int64_t member = 0; member < operand.members; ++member) {
+    for (int64_t i = 0; i < shape.rows; i += run) {
+      copy_rows(memory + (operand.offset(member, i, i) * size), pitch, diagonal.get(), size, size, run,
+                hipMemcpyDeviceToDevice);
+    }
+  }
+  check(hipDeviceSynchronize());
+}
+
+// All of a small output. Of a large one, runs spread over the whole, its end, and its last row and column.
+void sample_into(std::vector<Value>& values, const std::byte* memory, const Layout& output) {
+  const int64_t size = output.type->size;
+  const auto gather = [&](int64_t first, int64_t runs, int64_t spacing, int64_t length) {
+    std::vector<std::byte> bytes(runs * length * size);
+    copy_rows(bytes.data(), length * size, memory + (first * size), spacing * size, length * size, runs,
+              hipMemcpyDeviceToHost);
+    for (size_t at = 0; at < bytes.size(); at += size) values.push_back(output.type->load(&bytes[at]));
+  };
+  const auto along = [&](int64_t first, int64_t count, int64_t spacing) {  // evenly, up to the last
+    const int64_t skip = (count / 512) | 1;
+    gather(first + ((count - 1) % skip * spacing), ((count - 1) / skip) + 1, skip * spacing, 1);
+  };
+  const int64_t elements = static_cast<int64_t>(output.bytes()) / size;
+  if (elements <= 1 << 16) {
+    if (elements > 0) gather(0, 1, 0, elements);
+    return;
+  }
+  gather(0, 509, ((elements / 509) - 1) | 1, 64);
+  gather(elements - 4096, 1, 0, 4096);
+  const Shape& shape = output.shape;
+  if (shape.storage != Storage::dense || shape.rows == 0 || shape.columns == 0) return;
+  along(output.offset(output.members - 1, shape.rows - 1, 0), shape.columns, output.step);
+  along(output.offset(output.members - 1, 0, shape.columns - 1), shape.rows, 1);
+}
+
+double stored_elements(const Layout& operand) {
+  const Shape& shape = operand.shape;
+  if (shape.storage == Storage::band) return product(shape.columns, shape.least_leading_dimension(), operand.members);
+  return product(shape.rows, shape.structure == Structure::general ? 2 * shape.columns : shape.rows + 1,
+                 operand.members) /
+         2;
+}
+
+}  // namespace
+
+std::byte* Arena::take(double bytes) {
+  if (bytes > size_) {
+    memory_.reset();
+    size_ = 0;
+    require_memory(bytes, 0);
+    memory_ = allocate(static_cast<size_t>(bytes));
+    size_ = bytes;
+  }
+  return memory_.get();
+}
+
+Rig::Rig(const Problem& problem, Arena& arena) : problem_(problem), layouts_(layouts(problem)) {
+  double bytes = 0;
+  for (const Layout& operand : layouts_) {
+    if (operand.parameter->kind == Kind::item)
+      fail(problem.function->name, " is timed only without --peer and --cases");
+    if (operand.on_host || operand.shape.overwrites) continue;
+    offsets_[operand.slot] = static_cast<size_t>(std::min(bytes, 0x1p62));
+    bytes += (std::floor(operand.bytes() / 512) + 1) * 512;
+  }
+  sets_ = static_cast<int64_t>(std::clamp(std::ceil(bytes_between_reuses / bytes), 1.0, product(most_sets)));
+  base_ = arena.take(bytes * product(sets_ + 1));
+  set_bytes_ = static_cast<size_t>(bytes);
+
+  for (const Layout& operand : layouts_) {
+    if (operand.on_host) on_host_[operand.slot].resize(static_cast<size_t>(operand.bytes()));
+    if (operand.parameter->kind == Kind::scalar) {
+      std::array<std::byte, sizeof(Value)> value{};
+      operand.type->store(value.data(), operand.slot == Slot::alpha ? problem.alpha : problem.beta);
+      copy_bytes(memory(operand, sets_), value.data(), operand.type->size);
+    } else if (operand.parameter->is_result()) {
+      const std::vector<std::byte> zeros(static_cast<size_t>(operand.bytes()));
+      copy_bytes(memory(operand, sets_), zeros.data(), zeros.size());
+    } else if (!operand.shape.overwrites) {
+      fill(memory(operand, sets_), operand);
+    }
+  }
+  for (int64_t set = 0; set < sets_; ++set) {
+    copy_bytes(base_ + (set * set_bytes_), base_ + (sets_ * set_bytes_), set_bytes_);
+    PerSlot<void*>& pointers = pointers_.emplace_back();
+    for (const Layout& operand : layouts_) {
+      if (const auto input = operand.shape.overwrites) {
+        pointers[operand.slot] = pointers[*input];
+      } else if (operand.by_pointer_array) {
+        const auto members = operand.pointer_array(memory(operand, set));
+        pointer_arrays_.push_back(upload(static_cast<const void*>(members.data()), members.size() * sizeof(void*)));
+        pointers[operand.slot] = pointer_arrays_.back().get();
+      } else {
+        pointers[operand.slot] = memory(operand, set) + (operand.start(0) * operand.type->size);
+      }
+    }
+  }
+}
+
+std::byte* Rig::memory(const Layout& operand, int64_t set) const {
+  if (operand.on_host) return on_host_[operand.slot].data();
+  return base_ + (set * set_bytes_) + offsets_[operand.shape.overwrites.value_or(operand.slot)];
+}
+
+std::vector<Call> Rig::calls(const Problem& problem) const {
+  std::vector<Call> all;
+  for (PerSlot<void*> pointers : pointers_) {
+    if (pointers.d == nullptr) pointers.d = pointers.c;
+    all.push_back(bind(problem, pointers));
+  }
+  return all;
+}
+
+void Rig::restore(bool only_first_set) {
+  check(hipDeviceSynchronize(), "The device");
+  for (const Layout& operand : layouts_) {
+    if (!operand.parameter->out) continue;
+    if (operand.on_host) std::ranges::fill(on_host_[operand.slot], std::byte{});
+    for (int64_t set = 0; !operand.on_host && set < (only_first_set ? 1 : sets_); ++set) {
+      copy_bytes(memory(operand, set), memory(operand, sets_), static_cast<size_t>(operand.bytes()));
+    }
+  }
+  check(hipDeviceSynchronize(), "The device");
+}
+
+double Rig::bytes_moved() const {
+  double bytes = 0;
+  for (const Layout& operand : layouts_) {
+    const int passes = (operand.shape.read ? 1 : 0) + (operand.parameter->out ? 1 : 0);
+    bytes += product(passes, stored_elements(operand), operand.type->size);
+  }
+  return bytes;
+}
+
+std::vector<Value> Rig::sample() const {
+  check(hipDeviceSynchronize(), "The device");
+  std::vector<Value> values;
+  for (const Layout& operand : layouts_) {
+    if (!operand.parameter->out) continue;
+    if (!operand.on_host) sample_into(values, memory(operand, 0), operand);
+    const std::vector<std::byte>& bytes = on_host_[operand.slot];
+    for (size_t at = 0; at < bytes.size(); at += operand.type->size) values.push_back(operand.type->load(&bytes[at]));
+  }
+  return values;
+}
+
+// Relative to a typical value, two sums of normal data differ by a few times the root of their length in roundings.
+bool Rig::agree(const std::vector<Value>& ours, const std::vector<Value>& theirs) const {
+  const Layout& output = *std::ranges::find_if(layouts_, [](const Layout& operand) { return operand.parameter->out; });
+  if (output.type->integer()) return ours == theirs;
+  const double length =
+      product(problem_.routine().work(problem_).flops, problem_.batch_count) / std::max(1.0, stored_elements(output));
+  const double tolerance =
+      (8 * output.type->roundoff) + (problem_.sum_roundoff() * std::min(64 * std::sqrt(length), 32768.0));
+  double squares = 0;
+  for (const Value value : theirs) squares += std::norm(value);
+  double typical = std::sqrt(squares / product(theirs.size()));
+  if (output.parameter->is_result())
+    typical = std::max(typical, std::sqrt(product(problem_.n)));  // it may be small by chance
+  return std::ranges::equal(ours, theirs, [&](Value our, Value their) {
+    return std::abs(our - their) <= tolerance * std::max(typical, std::abs(their));
+  });
+}
+
+}  // namespace rook::client

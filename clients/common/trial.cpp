@@ -1,0 +1,233 @@
+#include "common/trial.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <iomanip>
+#include <limits>
+
+#include "common/random.hpp"
+#include "common/text.hpp"
+
+namespace rook::client {
+namespace {
+
+constexpr int64_t guard_bytes = 512;
+
+double draw(Initialization initialization, const Element& type, Slot slot, Random& random) {
+  const bool tiny = slot == (initialization == Initialization::denorm ? Slot::a : Slot::b);
+  switch (initialization) {
+    case Initialization::zero: return 0;
+    case Initialization::rand_int: return product(random.between(-4, 4));
+    case Initialization::rand_int_zero_one: return product(random.between(0, 1));
+    case Initialization::trig_float: return std::sin(product(random.between(0, 1 << 20)));
+    case Initialization::denorm:
+    case Initialization::denorm2: return product(random.between(-100, 100)) * (tiny ? type.smallest : 1);
+    default: return type.integer() ? product(random.between(-128, 127)) : random.uniform() - 0.5;
+  }
+}
+
+// A dominant diagonal keeps a triangular matrix well conditioned.
+Value conditioned(const Shape& shape, int64_t i, int64_t j, Value value) {
+  if (i == j) return value + (value.real() < 0 ? -1.0 : 1.0);
+  return value / product(std::min(shape.rows, shape.below + shape.above));
+}
+
+bool finite(Value value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
+
+}  // namespace
+
+void Trial::require_room(const Problem& problem, bool with_reference, double copies) {
+  double bytes = 0;
+  double reference = 0;
+  for (const Layout& operand : layouts(problem)) {
+    if (!operand.shape.overwrites)
+      bytes += operand.bytes() + (operand.by_pointer_array ? product(operand.members, 8) : 0);
+    // A formula holds about three copies of a member's operands, and the outputs of all members are kept.
+    const double kept = 3 + (operand.parameter->out ? product(operand.members) : 0);
+    reference +=
+        kept * (product(operand.shape.rows, operand.shape.columns, sizeof(Value) + sizeof(double)) + sizeof(Operands));
+  }
+  require_memory(copies * bytes, (copies * bytes) + (with_reference ? (2 * bytes) + reference : 0));
+}
+
+Trial::Trial(const Problem& fitted, const Source& source) : problem(fitted), layouts_(layouts(fitted)) {
+  require_room(problem, false);
+  for (const Layout& layout : layouts_) {
+    if (const auto input = layout.shape.overwrites) {
+      buffer_of_[layout.slot] = buffer_of_[*input];
+      pointers_[layout.slot] = pointers_[*input];
+      continue;
+    }
+    buffer_of_[layout.slot] = buffers_.size();
+    Buffer buffer{.layout = layout, .guard = guard_bytes + (problem.misaligned ? layout.type->size : 0)};
+    fill(buffer, source);
+    pointers_[layout.slot] = buffer.place(problem.managed);
+    buffers_.push_back(std::move(buffer));
+  }
+  reset();
+}
+
+void Trial::fill(Buffer& buffer, const Source& source) const {
+  const Layout& layout = buffer.layout;
+  const Element& type = *layout.type;
+  std::vector<std::byte>& bytes = buffer.before;
+  bytes.resize(buffer.guard + static_cast<size_t>(layout.bytes()) + guard_bytes);
+  const uint64_t poison = type.poison + static_cast<uint64_t>(layout.slot);  // so that a stray copy shows too
+  const auto component = static_cast<size_t>(type.real().size);
+  std::memcpy(bytes.data(), &poison, component);
+  for (size_t done = component; done < bytes.size(); done *= 2)
+    std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
+  if (!layout.shape.read) return;
+
+  // The seed depends on the problem alone, so that its bench line replays with the same data.
+  Random random((bytes.size() * 16) + static_cast<uint64_t>(layout.slot));
+  const auto adjust = problem.routine().adjust;
+  const auto next = [&](int64_t i, int64_t j) {
+    if (layout.parameter->kind == Kind::scalar) return layout.slot == Slot::alpha ? problem.alpha : problem.beta;
+    Value value = draw(problem.initialization, type, layout.slot, random);
+    if (type.complex) value.imag(draw(problem.initialization, type, layout.slot, random));
+    if (layout.shape.structure == Structure::triangular) value = conditioned(layout.shape, i, j, value);
+    if (adjust != nullptr) value = adjust(layout.slot, i, value);
+    if (source) value = source(layout.slot, i, j, value);
+    if (layout.shape.structure == Structure::hermitian && i == j) value.imag(std::numeric_limits<double>::quiet_NaN());
+    return value;
+  };
+  for (int64_t member = 0; member < layout.members; ++member) {
+    layout.for_each([&](int64_t i, int64_t j) { type.store(&bytes[buffer.position(member, i, j)], next(i, j)); });
+  }
+}
+
+// Gives the operand its memory, and returns the argument that stands for it.
+void* Trial::Buffer::place(bool managed) {
+  if (layout.on_host) {
+    after = before;
+  } else {
+    device = allocate(before.size(), managed);
+  }
+  std::byte* memory = (layout.on_host ? after.data() : device.get()) + guard;
+  if (!layout.by_pointer_array) return memory + (layout.members == 0 ? 0 : layout.start(0) * layout.type->size);
+  members = layout.pointer_array(memory);
+  if (layout.on_host) return static_cast<void*>(members.data());
+  device_members = upload(static_cast<const void*>(members.data()), members.size() * sizeof(std::byte*));
+  return device_members.get();
+}
+
+rocblas_status Trial::run(const Handle& handle) const {
+  handle.set_device_mode(problem.device_mode);
+  return call()(handle);
+}
+
+void Trial::reset() {
+  for (Buffer& buffer : buffers_) {
+    if (buffer.device) {
+      copy_bytes(buffer.device.get(), buffer.before.data(), buffer.before.size());
+    } else {
+      std::ranges::copy(buffer.before, buffer.after.begin());
+    }
+  }
+}
+
+void Trial::fetch() {
+  check(hipDeviceSynchronize(), "The device");
+  for (Buffer& buffer : buffers_) {
+    buffer.after.resize(buffer.before.size());
+    if (buffer.device) copy_bytes(buffer.after.data(), buffer.device.get(), buffer.after.size());
+  }
+}
+
+Value Trial::at(Slot slot, int64_t i, int64_t j, int64_t member) const {
+  const Buffer& from = buffer(slot);
+  return from.layout.type->load(&from.after.at(from.position(member, i, j)));
+}
+
+std::vector<std::byte> Trial::output_bytes() const {
+  std::vector<std::byte> bytes;
+  for (const Layout& layout : layouts_) {
+    const std::vector<std::byte>& after = buffer(layout.slot).after;
+    if (layout.parameter->out) bytes.insert(bytes.end(), after.begin(), after.end());
+  }
+  return bytes;
+}
+
+Matrix Trial::Buffer::input(int64_t member) const {
+  const Shape& shape = layout.shape;
+  Matrix whole(shape.rows, shape.columns);
+  if (!shape.read) return whole;
+  layout.for_each([&](int64_t i, int64_t j) {
+    const Value value = layout.type->load(&before[position(member, i, j)]);
+    whole.set(i, j, value);
+    if (shape.structure == Structure::symmetric) whole.set(j, i, value);
+    if (shape.structure == Structure::hermitian) whole.set(j, i, i == j ? value.real() : std::conj(value));
+  });
+  for (int64_t i = 0; shape.unit && i < shape.rows; ++i) whole.set(i, i, 1);
+  return whole;
+}
+
+void Trial::compute_reference() {
+  const auto start = std::chrono::steady_clock::now();
+  const auto reference = problem.routine().reference;
+  expected_.resize(problem.batch_count);
+  for (int64_t member = 0; member < problem.batch_count; ++member) {
+    Operands& operands = expected_[member];
+    for (const Buffer& buffer : buffers_) {
+      if (buffer.layout.parameter->kind != Kind::scalar) operands[buffer.layout.slot] = buffer.input(member);
+    }
+    reference(problem, operands);
+    for (const Layout& layout : layouts_) {
+      if (!layout.parameter->out) operands[layout.slot] = {};
+    }
+  }
+  reference_us_ = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+}
+
+// Checks the elements of one output, and puts their first bytes back in `rest`, where other changes then stand out.
+void Trial::compare(const Layout& output, std::vector<std::byte>& rest, Verdict& verdict) const {
+  const Buffer& memory = buffer(output.slot);
+  const Element& type = *output.type;
+  const double roundoff = 2 * problem.sum_roundoff();  // the reference rounds too
+  double squared_error = 0;
+  double squared_norm = 0;
+  for (int64_t member = 0; member < output.members; ++member) {
+    const Matrix& expected = expected_[member][output.slot];
+    output.for_each([&](int64_t i, int64_t j) {
+      const int64_t at = memory.position(member, i, j);
+      const Value right = expected(i, j);
+      Value found = type.load(&memory.after[at]);
+      // A quick return leaves the imaginary part of a Hermitian diagonal as it was.
+      const bool diagonal = output.shape.structure == Structure::hermitian && i == j;
+      if (diagonal && std::memcmp(&memory.after[at], &memory.before[at], type.size) == 0) found.imag(0);
+      std::memcpy(&rest[at], &memory.before[at], type.size);
+
+      double tolerance = expected.error_bound(i, j, roundoff);
+      if (expected.roundings > 0) tolerance += (type.roundoff * magnitude(right)) + (2 * type.smallest);
+      if (type.integer()) tolerance = 0;
+      if (!finite(found) && !finite(type.rounded(right))) return;
+      squared_error += std::norm(found - right);
+      squared_norm += std::norm(right);
+      if (magnitude(found - right) <= tolerance || !verdict.fault.empty()) return;
+      verdict.fault = concat(std::setprecision(17), output.parameter->name, '(', i, ", ", j, ") of batch member ",
+                             member, " is ", found, ", not ", right, " within ", std::setprecision(3), tolerance);
+    });
+  }
+  verdict.norm_errors.push_back(std::sqrt(squared_error / (squared_norm > 0 ? squared_norm : 1)));
+}
+
+Verdict Trial::verify() {
+  fetch();
+  if (expected_.empty()) compute_reference();
+  Verdict verdict{{}, {}, reference_us_};
+  for (const Buffer& memory : buffers_) {
+    std::vector<std::byte> rest = memory.after;
+    for (const Layout& layout : layouts_) {
+      if (layout.parameter->out && &buffer(layout.slot) == &memory) compare(layout, rest, verdict);
+    }
+    if (!verdict.fault.empty() || std::memcmp(rest.data(), memory.before.data(), rest.size()) == 0) continue;
+    const int64_t at = std::ranges::mismatch(rest, memory.before).in1 - rest.begin() - memory.guard;
+    verdict.fault =
+        concat("byte ", at, " of ", memory.layout.parameter->name, " changed, which is no part of an output");
+  }
+  return verdict;
+}
+
+}  // namespace rook::client

@@ -1,0 +1,99 @@
+// The statuses that rocBLAS gives for bad arguments, made bad in turn. The rules that hold for a whole level are here,
+// and a routine's own rules are with its other tests.
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "test/support.hpp"
+
+namespace rook::client {
+namespace {
+
+using Changes = std::vector<std::pair<std::string_view, int64_t>>;
+
+class ArgumentChecks {
+ public:
+  ArgumentChecks(const Handle& handle, const Problem& problem)
+      : handle_(handle), trial_(problem), level_(problem.routine().level) {
+    for (const Layout& operand : layouts(problem)) {
+      if (!operand.parameter->is_result()) null_pointers_.emplace_back(operand.parameter->name, 0);
+    }
+  }
+
+  void run() {
+    if (trial_.call()(nullptr) != rocblas_status_invalid_handle)
+      report(trial_.problem, "A null handle is not invalid_handle");
+    const std::vector<Layout> operands = layouts(trial_.problem);
+    auto operand = operands.begin();
+    for (const Parameter& parameter : trial_.problem.function->parameters) {
+      if (parameter.is_enum()) enumerator(parameter);
+      if (parameter.kind == Kind::size || parameter.kind == Kind::batch) size(parameter.name);
+      if (parameter.kind == Kind::type)
+        expect({{parameter.name, rocblas_datatype_u32_c}}, rocblas_status_not_implemented);
+      if (parameter.is_operand()) pointer(*operand++);
+      if (parameter.kind == Kind::step) step(parameter.name, operand[-1]);
+    }
+  }
+
+ private:
+  void expect(const Changes& changes, rocblas_status status) { expect_status(handle_, trial_, changes, status); }
+
+  // Pointers are checked last, so they must make no difference.
+  void expect_whatever_the_pointers(Changes changes, rocblas_status status) {
+    expect(changes, status);
+    changes.insert(changes.end(), null_pointers_.begin(), null_pointers_.end());
+    expect(changes, status);
+  }
+
+  void enumerator(const Parameter& parameter) {
+    const std::string_view name = parameter.name;
+    expect_whatever_the_pointers({{name, 0}}, rocblas_status_invalid_value);
+    expect({{name, 0}, {"n", -1}}, rocblas_status_invalid_value);
+    expect({{name, 0}, {"n", 0}}, rocblas_status_invalid_value);
+    if (parameter.kind == Kind::fill) expect({{name, rocblas_fill_full}}, rocblas_status_invalid_value);
+    if (parameter.kind == Kind::side) expect({{name, rocblas_side_both}}, rocblas_status_invalid_value);
+  }
+
+  void size(std::string_view name) {
+    expect_whatever_the_pointers({{name, -1}}, level_ == 1 ? rocblas_status_success : rocblas_status_invalid_size);
+    if (name != "m" && name != "n" && name != "batch_count") return;
+    expect_whatever_the_pointers({{name, 0}}, rocblas_status_success);
+  }
+
+  void step(std::string_view name, const Layout& operand) {
+    if (operand.parameter->kind == Kind::matrix) {
+      expect_whatever_the_pointers({{name, operand.shape.least_leading_dimension() - 1}}, rocblas_status_invalid_size);
+    } else if (level_ == 2) {
+      expect_whatever_the_pointers({{name, 0}}, rocblas_status_invalid_size);
+    }
+  }
+
+  // In device mode rocBLAS tests only some matrices and vectors for null, as it may not know the scalars.
+  void pointer(const Layout& operand) {
+    const Parameter& parameter = *operand.parameter;
+    const bool optional = parameter.name == "inva" && !parameter.out;
+    const bool tested =
+        !trial_.problem.device_mode || parameter.follows_pointer_mode() || !trial_.problem.function->has("alpha");
+    if (tested && !optional) expect({{parameter.name, 0}}, rocblas_status_invalid_pointer);
+  }
+
+  const Handle& handle_;
+  Trial trial_;
+  int level_;
+  Changes null_pointers_;
+};
+
+}  // namespace
+
+void test_argument_checks(std::string_view family) {
+  const Handle handle;
+  const Function* last = nullptr;
+  for (const Problem& variant : variants(family)) {
+    if (too_many_failures()) return;
+    if (std::exchange(last, variant.function) == variant.function) continue;  // one combination of types will do
+    Problem problem = typical_problem(variant);
+    problem.device_mode = problem.device_mode || variant.function->wide;  // both modes, at half the cost
+    ArgumentChecks(handle, problem).run();
+  }
+}
+
+}  // namespace rook::client

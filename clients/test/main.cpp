@@ -1,0 +1,80 @@
+// rocblas-test: gives every family in the function table the common tests.
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "common/text.hpp"
+#include "test/support.hpp"
+
+namespace rook::client {
+
+void report(const Problem& problem, const std::string& fault) {
+  ADD_FAILURE() << problem.function->name << ": " << fault << "\n  " << problem.command() << " -v 1";
+}
+
+bool too_many_failures() {
+  return testing::UnitTest::GetInstance()->current_test_info()->result()->total_part_count() >= 5;
+}
+
+namespace {
+
+class FamilyTest : public testing::Test {
+ public:
+  using Body = void (*)(std::string_view);
+  FamilyTest(Body body, std::string_view family) : body_(body), family_(family) {}
+  void TestBody() override { body_(family_); }
+
+ private:
+  Body body_;
+  std::string_view family_;
+};
+
+std::set<std::string_view> families() {
+  std::set<std::string_view> all;
+  for (const Function& function : functions()) all.insert(function.family);
+  return all;
+}
+
+void register_families() {
+  const std::initializer_list<std::pair<const char*, FamilyTest::Body>> tests{{"Random", test_random_problems},
+                                                                              {"Unread", test_unread_operands},
+                                                                              {"Graph", test_graphs},
+                                                                              {"Arguments", test_argument_checks}};
+  for (const auto& test : tests) {
+    for (const std::string_view family : families()) {
+      if (find_routine(family) == nullptr) continue;
+      testing::RegisterTest(test.first, std::string(family).c_str(), nullptr, nullptr, __FILE__, __LINE__,
+                            [body = test.second, family] { return new FamilyTest(body, family); });
+    }
+  }
+}
+
+TEST(Table, EveryFunctionIsDescribed) {
+  // These take lists, or compute nothing, and have tests of their own.
+  const std::set<std::string_view> tested_directly{"gemm_ex_get_solutions", "gemm_ex_get_solutions_by_type",
+                                                   "gemm_grouped", "gemm_grouped_ex"};
+  for (const std::string_view family : families()) {
+    if (tested_directly.contains(family)) continue;
+    std::set<const Function*> covered;
+    for (const Problem& variant : variants(family)) {
+      covered.insert(variant.function);
+      const auto found = find_problem(bench_name(*variant.function), variant.types, variant.function->wide);
+      EXPECT_TRUE(found && found->function == variant.function)
+          << "No flags of the bench select " << variant.function->name;
+    }
+    for (const Function& function : functions()) {
+      if (function.family != family || covered.contains(&function)) continue;
+      ADD_FAILURE() << function.name << " has no description in clients/common/routines";
+      break;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace rook::client
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  rook::client::register_families();
+  return RUN_ALL_TESTS();
+}

@@ -1,0 +1,179 @@
+#include "test/support.hpp"
+
+#include <cstdlib>
+
+#include "common/text.hpp"
+
+namespace rook::client {
+namespace {
+
+int64_t environment(const char* name) {
+  const char* text = std::getenv(name);
+  int64_t value = 1;
+  if (text != nullptr && !(std::istringstream(text) >> value)) fail(name, " must be a number, not '", text, "'");
+  return value;
+}
+
+// Mostly small, or at the edge of a tile.
+int64_t random_size(Random& random, int64_t limit) {
+  switch (random.between(0, 5)) {
+    case 0: return random.between(1, 4);
+    case 1: return random.between(1, std::min<int64_t>(limit, 40));
+    case 2: return std::min(limit, (int64_t{8} << random.between(0, std::ilogb(limit) - 3)) + random.between(-1, 1));
+    case 3: return 8 * random.between(1, limit / 8);
+    default: return random.between(1, limit);
+  }
+}
+
+Value random_scalar(Random& random, bool integer) {
+  const auto part = [&] { return integer ? product(random.between(-3, 3)) : random.normal(); };
+  const double real = part();
+  const Value any(real, part());
+  return random.pick<Value>({0, 1, -1, {0, 1}, any, any, any, any});
+}
+
+void draw_arguments(Problem& p, Random& random, int64_t limit, bool may_be_empty) {
+  for (const Parameter& parameter : p.function->parameters) {
+    const std::string_view name = parameter.name;
+    const bool empty = may_be_empty && random.one_in(25);
+    const bool band_width = name == "kl" || name == "ku" || (name == "k" && p.routine().level == 2);
+    switch (parameter.kind) {
+      case Kind::op: p.set_letter(name, random.pick({"N", "N", "T", "C"})); break;
+      case Kind::fill: p.set_letter(name, random.pick({"U", "L"})); break;
+      case Kind::side: p.set_letter(name, random.pick({"L", "R"})); break;
+      case Kind::diag: p.set_letter(name, random.pick({"N", "U"})); break;
+      case Kind::size: p.set(name, empty ? 0 : random_size(random, limit) - (band_width ? 1 : 0)); break;
+      case Kind::batch: p.batch_count = empty ? 0 : random.between(1, 4); break;
+      default: break;
+    }
+  }
+  // Many small problems take other kernels than a few large ones.
+  if (p.function->form != Form::plain && random.one_in(4)) {
+    for (int64_t* size : {&p.m, &p.n, &p.k, &p.kl, &p.ku}) *size = std::min(*size, (*size % 19) + 1);
+    p.batch_count *= random.between(2, 20);
+  }
+  p.alpha = random_scalar(random, p.types.back()->integer());
+  p.beta = random_scalar(random, p.types.back()->integer());
+  p.device_mode = random.one_in(2);
+  p.misaligned = random.one_in(3);
+  p.out_of_place = random.one_in(2);
+}
+
+void draw_steps(Problem& p, Random& random) {
+  const bool contiguous = random.one_in(3);
+  const auto gap = [&] { return contiguous ? 0 : random.pick<int64_t>({0, 0, 1, 3, 8}); };
+  const auto increment = [&] { return contiguous ? 1 : random.pick<int64_t>({1, 1, 2, 3, -1, -2}); };
+  p.step.x = increment();
+  p.step.y = increment();
+  p.fit();
+  for (const Slot slot : {Slot::a, Slot::b, Slot::c, Slot::d}) p.step[slot] += gap();
+  p.fit();
+  for (const Slot slot : {Slot::a, Slot::b, Slot::c, Slot::d, Slot::x, Slot::y}) p.stride[slot] += gap();
+  p.fit();
+  // One input may serve the whole batch.
+  for (const Layout& operand : layouts(p)) {
+    const bool input = !operand.parameter->out && operand.slot != Slot::c && (p.out_of_place || !p.is("trmm"));
+    if (input && operand.parameter->kind >= Kind::vector && random.one_in(8)) p.stride[operand.slot] = 0;
+  }
+}
+
+bool accepted(const Problem& p) { return p.routine().accepts == nullptr || p.routine().accepts(p); }
+
+}  // namespace
+
+Random seeded(std::string_view purpose) {
+  auto seed = static_cast<uint64_t>(environment("ROOK_TEST_SEED"));
+  const char* chip = std::getenv("MINIHIP_CHIP");  // so that each pass tries other problems
+  for (const char letter : concat(purpose, chip != nullptr ? chip : ""))
+    seed = (seed * 131) + static_cast<uint8_t>(letter);
+  return Random(seed);
+}
+
+int64_t effort() { return environment("ROOK_TEST_EFFORT"); }
+
+Problem with(Problem problem, Numbers numbers) {
+  for (const auto& [name, value] : numbers) problem.set(name, value);
+  problem.fit();
+  return problem;
+}
+
+Problem random_problem(const Problem& variant, Random& random, int64_t limit, bool may_be_empty) {
+  for (int attempt = 0; attempt < 1000; ++attempt) {
+    Problem p = variant;
+    draw_arguments(p, random, limit, may_be_empty);
+    draw_steps(p, random);
+    if (accepted(p)) return p;
+  }
+  fail(variant.function->name, " accepts no random arguments");
+}
+
+Problem typical_problem(const Problem& variant) {
+  Problem p = variant;
+  p.alpha = 2;
+  p.beta = 3;
+  p.out_of_place = true;
+  p = with(p, {{"m", 5}, {"n", 4}, {"k", 3}, {"kl", 2}, {"ku", 1}, {"batch_count", 2}});
+  p.device_mode = !accepted(p);
+  return p;
+}
+
+bool expect_verified(Trial& trial, rocblas_status status, std::string_view circumstance) {
+  const std::string fault = status == rocblas_status_success ? trial.verify().fault : rocblas_status_to_string(status);
+  if (!fault.empty()) report(trial.problem, concat(circumstance, fault));
+  return fault.empty();
+}
+
+bool expect_right(const Handle& handle, Trial& trial) { return expect_verified(trial, trial.run(handle)); }
+
+bool expect_right(const Handle& handle, const Problem& problem, const Source& source) {
+  Trial trial(problem, source);
+  return expect_right(handle, trial);
+}
+
+void expect_status(const Handle& handle, Trial& trial, const std::vector<std::pair<std::string_view, int64_t>>& changes,
+                   rocblas_status expected) {
+  Call call = trial.call();
+  std::string fault;
+  for (const auto& [name, value] : changes) call[name] = value;
+  handle.set_device_mode(trial.problem.device_mode);
+  const rocblas_status status = call(handle);
+  if (status != expected)
+    fault = concat(rocblas_status_to_string(status), ", not ", rocblas_status_to_string(expected));
+  trial.fetch();
+  for (const Parameter& parameter : call.function->parameters) {
+    if (!parameter.out || !trial.changed(slot_of(parameter))) continue;
+    // An empty reduction succeeds, and gives zero.
+    const bool zeroed = parameter.is_result() && status == rocblas_status_success && trial.at(Slot::result) == 0.0;
+    if (!zeroed && fault.empty()) fault = concat(parameter.name, " changed");
+    trial.reset();
+  }
+  if (fault.empty()) return;
+  for (const auto& [name, value] : changes) fault += concat(", with ", name, " = ", value);
+  report(trial.problem, fault);
+}
+
+void expect_capturable(Trial& trial) {
+  const Handle handle;
+  const Stream captured = make_stream();
+  check(hipStreamBeginCapture(captured.get(), hipStreamCaptureModeGlobal));
+  rocblas_status status = rocblas_set_stream(handle, captured.get());
+  if (status == rocblas_status_success) status = trial.run(handle);
+  hipGraph_t graph = nullptr;
+  const hipError_t ended = hipStreamEndCapture(captured.get(), &graph);
+  const Owner<hipGraph_t, hipGraphDestroy> graph_owner(graph);
+  check(rocblas_set_stream(handle, handle.stream()));
+  if (status != rocblas_status_success || ended != hipSuccess) {
+    report(trial.problem, concat("In a capture: ", rocblas_status_to_string(status), ", ", hipGetErrorString(ended)));
+    return;
+  }
+  hipGraphExec_t replay = nullptr;
+  check(hipGraphInstantiate(&replay, graph, nullptr, nullptr, 0));
+  const Owner<hipGraphExec_t, hipGraphExecDestroy> replay_owner(replay);
+  for (int round = 0; round < 2; ++round) {
+    trial.reset();
+    check(hipGraphLaunch(replay, handle.stream()));
+    if (!expect_verified(trial, rocblas_status_success, "Replayed from a graph: ")) return;
+  }
+}
+
+}  // namespace rook::client
