@@ -15,7 +15,8 @@ namespace {
 
 Family family_of(const std::string& architecture) {
   if (architecture == "sm_90") return Family::hopper;
-  return architecture.starts_with("sm_") ? Family::ampere : Family::plain;
+  if (architecture == "sm_80") return Family::ampere;
+  return architecture.starts_with("sm_") ? Family::nvidia : Family::plain;
 }
 
 Chip examine(int device) {

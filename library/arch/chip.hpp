@@ -8,7 +8,12 @@
 namespace rook {
 
 // Chips of one family have the same matrix instructions.
-enum class Family : std::uint8_t { plain, ampere, hopper };
+enum class Family : std::uint8_t {
+  plain,   // none
+  nvidia,  // mma.sync, but slow in double precision
+  ampere,  // sm_80
+  hopper,  // sm_90
+};
 
 struct Chip {
   int device;

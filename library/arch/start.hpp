@@ -25,6 +25,8 @@ template <class Kernel> constexpr int resident_blocks_of() {
 
 #if defined(ROOK_HOST)
 
+constexpr bool built_for_hopper = true;
+
 template <class Kernel>
 void start(const Chip&, hipStream_t stream, const Kernel& kernel, Size first, unsigned blocks, unsigned /*cluster*/) {
   must(minihip::launch(dim3(blocks), dim3(Kernel::threads), shared_bytes_of<Kernel>(), stream,
@@ -46,7 +48,15 @@ void start(const Chip&, hipStream_t stream, const Kernel& kernel, Size first, un
 
 #else
 
-// From Hopper on, a grid is set up while the one before it still runs, and waits here for that one's results.
+// Without code of its own, Hopper runs that of an older target.
+constexpr bool built_for_hopper = [] {
+  for (const int target : {__CUDA_ARCH_LIST__}) {
+    if (target == 900) return true;
+  }
+  return false;
+}();
+
+// On Hopper a grid is set up while the one before it still runs, and waits here for that one's results.
 template <class Kernel>
 __global__ __launch_bounds__(Kernel::threads,
                              resident_blocks_of<Kernel>()) void run_kernel(const __grid_constant__ Kernel kernel,
@@ -85,7 +95,7 @@ void start(const Chip& chip, hipStream_t stream, const Kernel& kernel, Size firs
   attributes[0].val.programmaticStreamSerializationAllowed = 1;
   attributes[1].id = cudaLaunchAttributeClusterDimension;
   attributes[1].val.clusterDim = {cluster, 1, 1};
-  const unsigned attribute_count = chip.family != Family::hopper ? 0 : cluster > 1 ? 2 : 1;
+  const unsigned attribute_count = !built_for_hopper || chip.family != Family::hopper ? 0 : cluster > 1 ? 2 : 1;
   const cudaLaunchConfig_t config{blocks,     Kernel::threads, shared_bytes, reinterpret_cast<cudaStream_t>(stream),
                                   attributes, attribute_count};
   void* arguments[] = {const_cast<Kernel*>(&kernel), &first};

@@ -18,6 +18,9 @@ ROOK_DEVICE constexpr int wave_width() { return 32; }
 
 ROOK_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 
+ROOK_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % wave_width()); }
+ROOK_DEVICE int wave_index() { return static_cast<int>(threadIdx.x / wave_width()); }
+
 // The block's shared memory. T is the kernel's `Shared`.
 template <class T> ROOK_DEVICE T& shared_memory() {
 #if defined(ROOK_HOST)
