@@ -20,7 +20,7 @@ file(GLOB tests CONFIGURE_DEPENDS test/*.cpp)
 add_compile_options(-O1)
 set_source_files_properties(common/element.cpp common/matrix.cpp common/trial.cpp PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(common/accuracy.cpp PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(bench/main.cpp bench/cases.cpp ${tests} PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(bench/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(common/device.cpp PROPERTIES COMPILE_DEFINITIONS ROOK_BACKEND_NAME="${ROOK_BACKEND}")
 
 # An object library, because nothing refers to the routines' registrations.

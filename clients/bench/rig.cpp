@@ -44,8 +44,7 @@ void fill_normal(std::byte* memory, const Layout& operand, double scale) {
   std::vector<std::byte> run(std::min(bytes, periods.at(slot) * part.size));
   for (size_t at = 0; at < run.size(); at += part.size) part.store(&run[at], *values++ * scale);
   copy_bytes(memory, run.data(), run.size());
-  for (size_t done = run.size(); done < bytes; done *= 2)
-    copy_bytes(memory + done, memory, std::min(done, bytes - done));
+  repeat(memory, run.size(), bytes);
 }
 
 // A triangular matrix is near the identity, so that thousands of calls in place neither overflow nor vanish.

@@ -76,23 +76,26 @@ void Accuracy::sum_column(int64_t j, const std::vector<float>& a, const std::vec
   std::vector<float> fma(height_);
   std::vector<double> exact(height_);
   std::vector<double> magnitudes(height_);
-  const auto add = [&](const float* column, double factor) {
-    for (int64_t i = 0; i < height_; ++i) {
-      const double term = column[i] * factor;
-      fma[i] = static_cast<float>(fma[i] + term);
-      exact[i] += term;
-      magnitudes[i] += std::abs(term);
-    }
+  const auto add = [&](int64_t i, double left, double right) {
+    const double term = left * right;
+    fma[i] = static_cast<float>(fma[i] + term);
+    exact[i] += term;
+    magnitudes[i] += std::abs(term);
   };
-  std::vector<float> times_i(height_);
   for (size_t at = 0; at < a.size(); at += height_) {
-    add(&a[at], b[at + (j * parts_)]);
-    if (parts_ == 1) continue;
-    for (int64_t i = 0; i < height_; i += 2) {
-      times_i[i] = -a[at + i + 1];
-      times_i[i + 1] = a[at + i];
+    const float* column = &a[at];
+    const double real = b[at + (j * parts_)];
+    if (parts_ == 1) {
+      for (int64_t i = 0; i < height_; ++i) add(i, column[i], real);
+      continue;
     }
-    add(times_i.data(), b[at + (2 * j) + 1]);
+    const double imaginary = b[at + (2 * j) + 1];
+    for (int64_t i = 0; i < height_; i += 2) {
+      add(i, column[i], real);
+      add(i + 1, column[i], imaginary);
+      add(i, -column[i + 1], imaginary);
+      add(i + 1, column[i + 1], real);
+    }
   }
   std::ranges::copy(fma, &fma_[j * height_]);
   std::ranges::copy(exact, &exact_[j * height_]);

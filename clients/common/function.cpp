@@ -12,10 +12,11 @@ int Function::position(std::string_view parameter) const {
   return found == parameters.end() ? -1 : static_cast<int>(found - parameters.begin());
 }
 
-const Function* find_function(std::string_view name) {
+const Function& function_named(std::string_view name) {
   const auto all = functions();
   const auto found = std::ranges::find(all, name, &Function::name);
-  return found == all.end() ? nullptr : &*found;
+  if (found == all.end()) fail("There is no function ", name);
+  return *found;
 }
 
 Word& Call::operator[](std::string_view parameter) {
@@ -33,14 +34,10 @@ Call Call::redirected(const Function& other) const {
 }
 
 Call solutions_query(const Call& gemm_ex) {
-  const std::string name = concat(without(gemm_ex.function->name, "_64"), "_get_solutions");
-  const Function* query = find_function(name);
-  if (query == nullptr) fail("There is no function ", name);
-  return gemm_ex.redirected(*query);
+  return gemm_ex.redirected(function_named(concat(without(gemm_ex.function->name, "_64"), "_get_solutions")));
 }
 
-std::vector<rocblas_int> solutions(rocblas_handle handle, const Call& gemm_ex) {
-  Call query = solutions_query(gemm_ex);
+std::vector<rocblas_int> listed_by(rocblas_handle handle, Call query) {
   rocblas_int size = 0;
   query["list_size"] = Word::to(&size);
   check(query(handle), query.function->name);
@@ -48,6 +45,10 @@ std::vector<rocblas_int> solutions(rocblas_handle handle, const Call& gemm_ex) {
   query["list_array"] = Word::to(list.data());
   check(query(handle), query.function->name);
   return list;
+}
+
+std::vector<rocblas_int> solutions(rocblas_handle handle, const Call& gemm_ex) {
+  return listed_by(handle, solutions_query(gemm_ex));
 }
 
 }  // namespace rook::client

@@ -84,7 +84,7 @@ struct Function {
 };
 
 std::span<const Function> functions();
-const Function* find_function(std::string_view name);
+const Function& function_named(std::string_view name);  // throws if there is none
 
 // A function with its arguments, ready to be called any number of times.
 struct Call {
@@ -100,6 +100,7 @@ struct Call {
 
 // The *_get_solutions call that goes with a call of gemm_ex in any form, and the indices that it lists.
 Call solutions_query(const Call& gemm_ex);
+std::vector<rocblas_int> listed_by(rocblas_handle handle, Call query);
 std::vector<rocblas_int> solutions(rocblas_handle handle, const Call& gemm_ex);
 
 }  // namespace rook::client

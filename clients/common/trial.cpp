@@ -35,6 +35,10 @@ Value conditioned(const Shape& shape, int64_t i, int64_t j, Value value) {
 
 bool finite(Value value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
 
+bool same(const std::vector<std::byte>& left, const std::vector<std::byte>& right) {
+  return left.size() == right.size() && std::memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
 }  // namespace
 
 void Trial::require_room(const Problem& problem, bool with_reference, double copies) {
@@ -48,7 +52,7 @@ void Trial::require_room(const Problem& problem, bool with_reference, double cop
     reference +=
         kept * (product(operand.shape.rows, operand.shape.columns, sizeof(Value) + sizeof(double)) + sizeof(Operands));
   }
-  require_memory(copies * bytes, (copies * bytes) + (with_reference ? (2 * bytes) + reference : 0));
+  require_memory(copies * bytes, (copies * bytes) + (with_reference ? (3 * bytes) + reference : 0));
 }
 
 Trial::Trial(const Problem& fitted, const Source& source) : problem(fitted), layouts_(layouts(fitted)) {
@@ -141,13 +145,10 @@ Value Trial::at(Slot slot, int64_t i, int64_t j, int64_t member) const {
   return from.layout.type->load(&from.after.at(from.position(member, i, j)));
 }
 
-std::vector<std::byte> Trial::output_bytes() const {
-  std::vector<std::byte> bytes;
-  for (const Layout& layout : layouts_) {
-    const std::vector<std::byte>& after = buffer(layout.slot).after;
-    if (layout.parameter->out) bytes.insert(bytes.end(), after.begin(), after.end());
-  }
-  return bytes;
+bool Trial::changed(Slot slot) const { return !same(buffer(slot).after, buffer(slot).before); }
+
+bool Trial::repeated() const {
+  return std::ranges::all_of(buffers_, [](const Buffer& memory) { return same(memory.after, memory.verified); });
 }
 
 Matrix Trial::Buffer::input(int64_t member) const {
@@ -217,16 +218,19 @@ Verdict Trial::verify() {
   fetch();
   if (expected_.empty()) compute_reference();
   Verdict verdict{{}, {}, reference_us_};
+  if (repeated()) return verdict;
   for (const Buffer& memory : buffers_) {
     std::vector<std::byte> rest = memory.after;
     for (const Layout& layout : layouts_) {
       if (layout.parameter->out && &buffer(layout.slot) == &memory) compare(layout, rest, verdict);
     }
-    if (!verdict.fault.empty() || std::memcmp(rest.data(), memory.before.data(), rest.size()) == 0) continue;
+    if (!verdict.fault.empty() || same(rest, memory.before)) continue;
     const int64_t at = std::ranges::mismatch(rest, memory.before).in1 - rest.begin() - memory.guard;
     verdict.fault =
         concat("byte ", at, " of ", memory.layout.parameter->name, " changed, which is no part of an output");
   }
+  if (!verdict.fault.empty()) return verdict;
+  for (Buffer& memory : buffers_) memory.verified = memory.after;
   return verdict;
 }
 

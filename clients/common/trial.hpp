@@ -31,10 +31,10 @@ class Trial {
 
   void fetch();  // waits for the device and reads every operand back, for the three functions below
   [[nodiscard]] Value at(Slot slot, int64_t i = 0, int64_t j = 0, int64_t member = 0) const;
-  [[nodiscard]] std::vector<std::byte> output_bytes() const;
-  [[nodiscard]] bool changed(Slot slot) const { return buffer(slot).after != buffer(slot).before; }
+  [[nodiscard]] bool changed(Slot slot) const;
+  [[nodiscard]] bool repeated() const;  // whether every byte is as in the last result found right
 
-  Verdict verify();  // fetches, and compares with the reference
+  Verdict verify();  // fetches, and compares with the reference unless the result is a repeat
 
   // Throws unless `copies` trials fit in memory.
   static void require_room(const Problem& problem, bool with_reference, double copies = 1);
@@ -43,7 +43,7 @@ class Trial {
   struct Buffer {
     Layout layout;
     int64_t guard = 0;  // bytes before the operand
-    std::vector<std::byte> before{}, after{};
+    std::vector<std::byte> before{}, after{}, verified{};
     DeviceMemory device{};  // an operand on the host is passed in `after`
     std::vector<std::byte*> members{};
     DeviceMemory device_members{};

@@ -32,11 +32,10 @@ void test_random_problems(std::string_view family) {
     const Problem& variant = all[done % all.size()];
     Trial trial(random_problem(variant, random, size_limit(variant.routine(), random)));
     if (!expect_right(handle, trial)) continue;
-    const std::vector<std::byte> first = trial.output_bytes();
     trial.reset();
     check(trial.run(handle));
     trial.fetch();
-    if (trial.output_bytes() != first) report(trial.problem, "A second run gave other bits");
+    if (!trial.repeated()) report(trial.problem, "A second run gave other bits");
   }
 }
 

@@ -1,0 +1,97 @@
+// Runs rocblas-bench, which lies beside this program, as a user does.
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "common/text.hpp"
+#include "test/support.hpp"
+
+namespace rook::client {
+namespace {
+
+using namespace std::string_literals;
+
+class Bench : public testing::Test {
+ protected:
+  void SetUp() override { std::filesystem::create_directories(folder_); }
+  void TearDown() override { std::filesystem::remove_all(folder_); }
+
+  std::string read(const char* name) const { return concat(std::ifstream(folder_ / name).rdbuf()); }
+
+  void expect(const std::string& arguments, int status, std::string_view text,
+              std::string_view environment = {}) const {
+    const auto bench = std::filesystem::read_symlink("/proc/self/exe").replace_filename("rocblas-bench");
+    const std::string command =
+        concat("cd ", folder_, " && ", environment, ' ', bench, ' ', arguments, " >output 2>&1");
+    const int ended = std::system(command.c_str());  // NOLINT(bugprone-command-processor): the test's own command
+    const std::string output = read("output");
+    EXPECT_EQ(WEXITSTATUS(ended), status) << arguments << '\n' << output;
+    EXPECT_NE(output.find(text), std::string::npos) << arguments << '\n' << output << "lacks: " << text;
+  }
+
+  void expect_of_cases(const std::string& cases, int status, std::string_view text) const {
+    std::ofstream(folder_ / "cases.txt") << cases;
+    expect("--cases cases.txt --round_ms 0", status, text);
+  }
+
+ private:
+  std::filesystem::path folder_ = std::filesystem::temp_directory_path() / concat("rocblas-test-", getpid());
+};
+
+// Each start on a GPU takes about a second, and parsing is the same on every back end.
+class BenchInput : public Bench {
+ protected:
+  void SetUp() override {
+    if (on_gpu()) GTEST_SKIP();
+    Bench::SetUp();
+  }
+};
+
+TEST_F(Bench, PrintsRocblasColumns) {
+  expect("-f gemm -r c -m 130 -n 3 -k 4 --alpha 1 --alphai 2 -v 1", 0,
+         "transA,transB,M,N,K,alpha,lda,beta,ldb,ldc,cold_iters,hot_iters,rocblas-Gflops,us,CPU-Gflops,CPU-us,norm_"
+         "error_1\n"
+         "N,N,130,3,4,(1: 2),130,(0: 0),128,130, 2, 10, ");
+}
+
+TEST_F(BenchInput, NamesWhatIsWrong) {
+  expect("--bogus", 255, "Option --bogus is not defined.");
+  expect("-f gemmm", 255, "Invalid value for --function gemmm");
+  expect("-f scal -r f16_r", 255, "Invalid combination --function scal --a_type f16_r");
+  expect("-f scal -r q", 255, "Invalid value for --precision q");
+  expect("-f scal -n -1", 255, "cannot be negative");
+  expect("-f gemm --transposeA X", 255, "one letter of NTC");
+  expect("-f gemm -m 2000000000 -n 2000000000", 255, "GiB of device memory");
+}
+
+TEST_F(BenchInput, ReadsCasesAsPeopleSaveThem) {
+  expect_of_cases("\xEF\xBB\xBF# a comment\r\n\r\nmine\ts  scal\tinc=2 n=10 # another\r\n", 0, "s scal n=10 inc=2 ");
+  expect_of_cases("mine s unknown n=10", 0, "not in the library");
+  expect_of_cases("\nmine s scal n=1,000\n", 255, "line 2: n must be a whole number, not '1,000'");
+  expect_of_cases("mine s scal n=4 m=4\n", 255, "line 1: rocblas_sscal takes no m");
+  expect_of_cases("mine s scal inc=1\n", 255, "needs a value for n");
+  expect_of_cases("\xFF\xFEm\0i\0"s, 255, "UTF-16");
+}
+
+// For one function of each family, the line that a failed test prints must run, and so must the line that it logs.
+TEST_F(BenchInput, LinesReplay) {
+  std::string_view last;
+  for (const Function& function : functions()) {
+    const auto all = std::exchange(last, function.family) == function.family ? std::vector<Problem>{} : variants(last);
+    if (all.empty()) continue;
+    Random random = seeded(last);
+    const Problem problem = random_problem(all[random.between(0, std::ssize(all) - 1)], random, 16, false);
+    const std::string flags = without(problem.command(), "rocblas-bench");
+    expect(flags + " -v 1 -i 1 -j 0", 0, "norm_error_1", "ROCBLAS_LAYER=2 ROCBLAS_LOG_BENCH_PATH=log");
+    const std::string log = read("log");
+    const std::string logged = without(log.substr(0, log.find('\n')), "./rocblas-bench");
+    if (!logged.empty())
+      expect(logged + (problem.device_mode ? " --pointer_mode device -v 1" : " -v 1"), 0, "norm_error_1");
+  }
+}
+
+}  // namespace
+}  // namespace rook::client

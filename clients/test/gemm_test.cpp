@@ -1,0 +1,312 @@
+// What is particular to gemm: its plans, workspaces, own argument rules, and faults reported against other libraries.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <future>
+#include <set>
+
+#include "common/text.hpp"
+#include "test/gemm_support.hpp"
+
+namespace rook::client {
+namespace {
+
+class GemmPlans : public testing::TestWithParam<std::string_view> {
+ protected:
+  static Problem sized(std::string_view name, int64_t m, int64_t n, int64_t k, int64_t batch_count = 1) {
+    Problem p = problem(name, GetParam());
+    p.alpha = {2, -1};
+    return with(p, {{"m", m}, {"n", n}, {"k", k}, {"batch_count", batch_count}});
+  }
+
+  static Problem transposed(Problem p, std::string_view letters) {
+    p.set_letter("transa", letters.substr(0, 1));
+    p.set_letter("transb", letters.substr(1));
+    p.step = p.stride = {};
+    return with(p, {});
+  }
+
+  static Problem adding_c(Problem p, bool out_of_place) {
+    p.beta = {-3, 1};
+    p.out_of_place = out_of_place;
+    return with(p, {{"ldd", p.step.c + 16}});
+  }
+
+  void expect_all_right(const Problem& p) { expect_every_plan_right(handle_, p); }
+
+  Handle handle_;
+};
+
+// Several tiles each way, none of them whole at the edge, and nothing aligned.
+TEST_P(GemmPlans, Ragged) {
+  const int64_t scale = on_gpu() ? 4 : 1;
+  for (const std::string_view letters : {"NN", "TN", "NC", "CT"}) {
+    const bool tall = letters[0] == 'N';
+    Problem p =
+        transposed(sized("gemm_ex", ((tall ? 260 : 34) * scale) + 1, ((tall ? 18 : 258) * scale) + 1, 259), letters);
+    p.misaligned = true;
+    p.device_mode = letters[1] != 'N';
+    expect_all_right(tall == p.device_mode ? p : adding_c(p, tall));
+  }
+}
+
+TEST_P(GemmPlans, Aligned) {
+  for (const std::string_view letters : {"NN", "TN", "NT", "CC"}) {
+    const bool tall = letters[1] == 'N';
+    const Problem p = transposed(
+        on_gpu() ? sized("gemm_ex", 512, 384, 576) : sized("gemm_ex", tall ? 256 : 32, tall ? 32 : 272, 256), letters);
+    expect_all_right(letters[0] == 'N' ? p : adding_c(p, tall));
+  }
+}
+
+// More tiles than the chip has room for, so that a block takes several. On integers all plans give the same bits,
+// which makes their results quick to check.
+TEST_P(GemmPlans, ManyTiles) {
+  if (on_gpu() && (GetParam() == "h" || GetParam() == "hhsss" || GetParam() == "bbbbs"))
+    GTEST_SKIP() << "Like the others";
+  Problem p = on_gpu() ? sized("gemm_ex", 2320, 2064, 272) : sized("gemm_ex", 400, 272, 16);
+  p.initialization = Initialization::rand_int;
+  expect_all_right(p);
+}
+
+TEST_P(GemmPlans, Deep) {
+  const int64_t k = on_gpu() ? 40000 : 2400;
+  expect_all_right(transposed(sized("gemm_ex", 16, 16, k), "TN"));
+  expect_all_right(adding_c(sized("gemm_strided_batched_ex", 7, 5, k + 3, 2), true));
+}
+
+TEST_P(GemmPlans, Thin) {
+  const int64_t length = on_gpu() ? 5000 : 300;
+  expect_all_right(adding_c(sized("gemm_ex", length, 4, 272), false));
+  expect_all_right(transposed(sized("gemm_ex", length + 1, 1, 263), "TN"));
+  expect_all_right(transposed(sized("gemm_ex", 1, length, 100), "NT"));
+  expect_all_right(sized("gemm_ex", 3 * length, 8, 8));
+}
+
+TEST_P(GemmPlans, Batches) {
+  const int64_t scale = on_gpu() ? 20 : 1;
+  expect_all_right(sized("gemm_strided_batched_ex", 3, 3, 3, 37 * scale));
+  expect_all_right(adding_c(transposed(sized("gemm_batched_ex", 23, 17, 9, 5 * scale), "CN"), true));
+  expect_all_right(adding_c(sized("gemm_strided_batched_ex", 16, 16, 16, 9 * scale), false));
+  Problem large = transposed(sized("gemm_strided_batched_ex", 80, 48, 272, 2 * scale), "TN");
+  expect_all_right(large);
+  large.stride.a = 0;
+  expect_all_right(large);
+  for (const bool misaligned : {false, true}) {
+    Problem arrays = adding_c(transposed(sized("gemm_batched_ex", 48, 32, 256, 2 * scale), "NT"), misaligned);
+    arrays.misaligned = misaligned;
+    expect_all_right(arrays);
+  }
+}
+
+TEST_P(GemmPlans, NoProduct) {
+  for (const bool device_mode : {false, true}) {
+    Problem p = adding_c(sized("gemm_ex", 40, 24, 256), true);
+    p.device_mode = device_mode;
+    p.alpha = 0;
+    expect_all_right(p);
+    p.beta = 1;
+    expect_all_right(with(p, {{"k", 0}}));
+  }
+}
+
+TEST_P(GemmPlans, Captured) {
+  Trial trial(adding_c(sized("gemm_ex", 33, 40, 515), false));
+  for_each_plan(handle_, trial, [&] { expect_capturable(trial); });
+}
+
+TEST_P(GemmPlans, SmallWorkspaces) {
+  std::vector<Trial> trials;
+  trials.emplace_back(adding_c(on_gpu() ? sized("gemm_ex", 501, 303, 2051) : sized("gemm_ex", 71, 53, 1501), false));
+  trials.emplace_back(sized("gemm_strided_batched_ex", 40, 24, on_gpu() ? 30001 : 301, 3));
+  for (const size_t bytes : {size_t{1} << 10, size_t{1} << 20, size_t{32} << 20}) {
+    const Handle handle(bytes);
+    for (Trial& trial : trials) {
+      const auto expect = [&] { expect_right(handle, trial); };
+      if (bytes <= size_t{1} << 20 && (on_gpu() || &trial == &trials.back())) {
+        for_each_plan(handle, trial, expect);
+      } else {
+        trial.reset();
+        expect();
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, GemmPlans, testing::ValuesIn(split(find_routine("gemm_ex")->combinations)),
+                         [](const auto& test) { return std::string(test.param); });
+
+// The copies that its fast plans make of these operands do not fit in the workspace that PyTorch gives.
+TEST(Gemm, LargerThanTheWorkspace) {
+  if (!on_gpu()) GTEST_SKIP() << "It takes too long";
+  const Handle handle(size_t{32} << 20);
+  for (const char* letters : {"s", "hhhhs"}) {
+    expect_right(handle, with(problem("gemm_ex", letters), {{"m", 1025}, {"n", 1023}, {"k", 9001}}));
+  }
+}
+
+TEST(Gemm, SolutionIndices) {
+  const Handle handle;
+  Trial trial(
+      with(problem("gemm_ex", "s"), {{"m", 40}, {"n", 30}, {"k", 20}, {"algo", rocblas_gemm_algo_solution_index}}));
+  const std::vector<rocblas_int> listed = solutions(handle, trial.call());
+  ASSERT_FALSE(listed.empty());
+  EXPECT_GT(std::ranges::min(listed), 0);
+  EXPECT_EQ(std::set(listed.begin(), listed.end()).size(), listed.size());
+  for (int64_t index = 1; index < std::ranges::max(listed) + 3; ++index) {
+    const auto status = std::ranges::count(listed, index) > 0 ? rocblas_status_success : rocblas_status_invalid_value;
+    expect_status(handle, trial, {{"solution_index", index}, {"flags", rocblas_gemm_flags_check_solution_index}},
+                  status);
+    if (status != rocblas_status_success) expect_status(handle, trial, {{"solution_index", index}}, status);
+  }
+  expect_status(handle, trial, {{"solution_index", INT32_MAX}}, rocblas_status_invalid_value);
+  for (const int64_t index : {-1, -2, INT32_MIN})
+    expect_right(handle, with(trial.problem, {{"solution_index", index}}));
+  expect_right(handle, with(trial.problem,
+                            {{"solution_index", INT32_MAX}, {"algo", rocblas_gemm_algo_standard}, {"flags", 1 << 20}}));
+}
+
+TEST(Gemm, SolutionLists) {
+  const Handle handle;
+  for (const std::string_view name : {"gemm_ex", "gemm_batched_ex", "gemm_strided_batched_ex"}) {
+    const Trial trial(with(problem(name, "hhhhs"), {{"m", 64}, {"n", 64}, {"k", 512}, {"batch_count", 2}}));
+    const std::vector<rocblas_int> listed = solutions(handle, trial.call());
+    Call query = solutions_query(trial.call());
+    EXPECT_EQ(query(nullptr), rocblas_status_invalid_handle);
+    EXPECT_EQ(query(handle), rocblas_status_invalid_pointer);
+
+    std::array<rocblas_int, 2> short_list{-1, -1};
+    rocblas_int size = 1;
+    query["list_array"] = Word::to(short_list.data());
+    query["list_size"] = Word::to(&size);
+    check(query(handle));
+    EXPECT_TRUE(size == 1 && short_list[0] == listed.at(0) && short_list[1] == -1) << name;
+    query["list_array"] = Word{};
+    query["m"] = 0;
+    size = -7;
+    check(query(handle));
+    EXPECT_EQ(size, -7) << name;
+    query["m"] = -1;
+    EXPECT_EQ(query(handle), rocblas_status_invalid_size);
+
+    if (name == "gemm_strided_batched_ex") continue;
+    Call by_type = trial.call().redirected(function_named(concat("rocblas_", name, "_get_solutions_by_type")));
+    by_type["input_type"] = by_type["output_type"] = rocblas_datatype_f16_r;
+    const std::vector<rocblas_int> all = listed_by(handle, by_type);
+    for (const rocblas_int index : listed) EXPECT_EQ(std::ranges::count(all, index), 1) << name << ' ' << index;
+    by_type["list_size"] = Word::to(&size);
+    by_type["output_type"] = rocblas_datatype_f64_c;
+    EXPECT_EQ(by_type(handle), rocblas_status_not_implemented);
+    EXPECT_EQ(by_type(nullptr), rocblas_status_invalid_handle);
+  }
+}
+
+TEST(Gemm, OwnArgumentRules) {
+  const Handle handle;
+  for (const bool device_mode : {false, true}) {
+    Problem p = typical_problem(problem("gemm_strided_batched_ex", "s"));
+    p.device_mode = device_mode;
+    Trial apart(p);
+    for (const char* name : {"a", "b", "c", "d"}) {
+      expect_status(handle, apart, {{name, 0}}, rocblas_status_invalid_pointer);
+      Call call = apart.call();
+      call[name] = Word::to(static_cast<const char*>(call[name]) + 2);
+      EXPECT_EQ(call(handle), rocblas_status_invalid_size) << "misaligned " << name;
+    }
+    expect_status(handle, apart, {{"compute_type", rocblas_datatype_bf16_r}, {"m", -1}},
+                  rocblas_status_not_implemented);
+    expect_status(handle, apart, {{"a_type", rocblas_datatype_f64_r}, {"m", 0}}, rocblas_status_success);
+
+    p.out_of_place = false;
+    Trial in_place(with(p, {}));
+    expect_status(handle, in_place, {{"ldd", p.step.c + 1}}, rocblas_status_invalid_size);
+    expect_status(handle, in_place, {{"d_type", rocblas_datatype_f64_r}}, rocblas_status_invalid_value);
+    expect_status(handle, in_place, {{"stride_d", p.stride.c + 1}}, rocblas_status_invalid_size);
+
+    p.function = problem("gemm", "s").function;
+    Trial plain(with(p, {}));
+    for (const char* name : {"a", "b", "c"}) expect_status(handle, plain, {{name, 0}}, rocblas_status_invalid_pointer);
+    p.beta = 1;
+    Trial no_product(with(p, {{"k", 0}}));
+    expect_status(handle, no_product, {{"alpha", 0}, {"a", 0}, {"b", 0}, {"c", 0}, {"ldb", 0}}, rocblas_status_success);
+  }
+}
+
+// Runs the problem on constant operands, and expects that value in all of the result.
+void expect_all(const Problem& p, double expected, PerSlot<double> inputs = {1, 1, 1}) {
+  Trial trial(p, [&](Slot slot, int64_t, int64_t, Value) { return inputs[slot]; });
+  check(trial.run(Handle()));
+  expect_product(trial, [&](int64_t, int64_t) { return expected; });
+}
+
+TEST(GemmFaults, SmallestProduct) { expect_all(with(problem("gemm", "s"), {{"m", 1}, {"n", 1}, {"k", 1}}), 6, {2, 3}); }
+
+TEST(GemmFaults, FirstCallsOnManyThreads) {
+  std::array<std::future<void>, 16> calls;
+  const Problem p = with(problem("gemm", "s"), {{"m", 64}, {"n", 64}, {"k", 64}});
+  for (auto& call : calls) call = std::async(std::launch::async, [&] { expect_all(p, 64); });
+  for (auto& call : calls) call.get();
+}
+
+TEST(GemmFaults, UnitDimension) { expect_all(with(problem("gemm", "d"), {{"m", 1}, {"n", 10}, {"k", 10000}}), 10000); }
+
+// The operands may take gigabytes, so A and B are one run of ones that is made on the device.
+template <class T> void expect_deep_sum(const char* letter, int64_t m, int64_t n, int64_t k) {
+  const size_t bytes = m * k * sizeof(T);
+  const DeviceMemory ones = allocate(bytes);
+  T alpha = 1;
+  T beta = 0;
+  copy_bytes(ones.get(), &alpha, sizeof alpha);
+  repeat(ones.get(), sizeof alpha, bytes);
+  std::vector<T> c(m * n);
+  const DeviceMemory device_c = upload(c.data(), c.size() * sizeof(T));
+  const Problem p = with(problem("gemm", letter), {{"m", m}, {"n", n}, {"k", k}});
+  const Handle handle;
+  check(bind(p, {.a = ones.get(), .b = ones.get(), .c = device_c.get(), .alpha = &alpha, .beta = &beta})(handle));
+  copy_bytes(c.data(), device_c.get(), c.size() * sizeof(T));
+  EXPECT_EQ(std::ranges::count(c, static_cast<T>(k)), m * n) << p.command();
+}
+
+TEST(GemmFaults, DeepSumsAreExact) {
+  expect_deep_sum<double>("d", 2, 2, on_gpu() ? 8000000 : 80000);
+  expect_deep_sum<float>("s", 144, 16, on_gpu() ? 7000000 : 7000);
+}
+
+TEST(GemmFaults, HalfSumsDoNotStall) {
+  for (const char* name : {"gemm", "gemm_ex"})
+    expect_all(with(problem(name, "h"), {{"m", 3}, {"n", 2}, {"k", 4096}}), 4096);
+}
+
+TEST(GemmFaults, BatchesPastTheGridLimit) {
+  for (const char* name : {"gemm_batched", "gemm_strided_batched"}) {
+    expect_all(with(problem(name, "s"), {{"m", 2}, {"n", 2}, {"k", 2}, {"batch_count", 65539}}), 2);
+  }
+}
+
+TEST(GemmFaults, CapturedFirstCall) {
+  Trial trial(with(problem("gemm", "s"), {{"m", 64}, {"n", 64}, {"k", 64}}), [](auto...) { return 1; });
+  expect_capturable(trial);
+  expect_product(trial, [](int64_t, int64_t) { return 64; });
+}
+
+TEST(GemmFaults, HalfSubnormalsSurvive) {
+  const Numbers numbers{{"m", 64}, {"n", 64}, {"k", 64}, {"flags", rocblas_gemm_flags_fp16_alt_impl}};
+  expect_all(with(problem("gemm_ex", "hhhhs"), numbers), 0x1p-9, {1, 0x1p-15});
+}
+
+TEST(GemmFaults, EmptySumStillScalesC) {
+  Problem p = problem("gemm", "s");
+  p.beta = 2;
+  expect_all(with(p, {{"m", 3}, {"n", 3}, {"k", 0}}), 6, {.c = 3});
+}
+
+TEST(GemmFaults, MisalignedBatch) {
+  for (const char* letter : {"h", "s", "d", "c", "z"}) {
+    Problem p = with(problem("gemm_batched", letter), {{"m", 3}, {"n", 3}, {"k", 3}, {"batch_count", 4}});
+    p.misaligned = true;
+    expect_all(p, 3);
+  }
+}
+
+}  // namespace
+}  // namespace rook::client
