@@ -31,7 +31,7 @@ def field(function: Function, argument: Argument) -> str:
         return f"operand({argument.name}, {argument.datatype}, {step}, {stride}, {array})"
     if argument.kind in ("scalar", "result"):
         return f"{{{argument.name}, {argument.datatype}}}"
-    return f"{{{argument.name}}}" if argument.kind == "index" else argument.name
+    return f"{{{argument.name}, types::none, sizeof *{argument.name}}}" if argument.kind == "index" else argument.name
 
 
 def exports() -> Iterator[str]:

@@ -3,6 +3,7 @@
 
 #include "api/call_log.hpp"
 #include "api/checks.hpp"
+#include "api/numerics.hpp"
 
 namespace rook {
 
@@ -25,12 +26,15 @@ template <class Routine> [[gnu::noinline]] rocblas_status call(Handle* handle, c
     routine.check(checks);
     if (!checks.passed()) return checks.status();
 
+    if (handle->check_numerics != 0) check_numerics(*handle, entry, checks, Moment::before);
     const std::optional<Size> wanted_before = queue.wanted_bytes;
     routine.run(queue);
     if (wanted_before)
       return queue.wanted_bytes > wanted_before ? rocblas_status_size_increased : rocblas_status_size_unchanged;
 
     if (log) log->write_plan();
+    constexpr bool again = requires { Routine::scans_inputs_again; };
+    if (handle->check_numerics != 0) check_numerics(*handle, entry, checks, Moment::after, again);
     return rocblas_status_success;
   });
 }

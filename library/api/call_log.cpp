@@ -73,13 +73,21 @@ void CallLog::operand(OperandName name, const Operand& operand, Shape, Use, cons
   trace.add("", text_of(operand.data));
   type(type_name, operand.type);
   if (name.step != nullptr) setting(name.step, operand.step);
-  if (entry.form == Form::strided_batched) setting(name.stride, operand.stride);
+  if (entry.form == Form::strided_batched && name.stride != nullptr) setting(name.stride, operand.stride);
 }
 
 void CallLog::bench_types(std::initializer_list<std::pair<const char*, Type>> types) {
   bench.erase({"r"});
   auto position = bench.all.begin();
   for (const auto& [flag, type] : types) position = bench.all.insert(position, {flag, flag, text_of(type)}) + 1;
+}
+
+void CallLog::bench_types_last() {
+  bench.move_to_back({"a_type", "b_type", "compute_type"});
+  const auto flags = std::span(bench.all).last(3);
+  if (flags[0].text != flags[1].text || flags[1].text != flags[2].text) return;
+  bench.erase({"b_type", "compute_type"});
+  bench.relabel("a_type", "r");
 }
 
 std::string CallLog::traced_arguments() const {

@@ -42,6 +42,7 @@ class CallLog {
   void setting(const char* name, Size value) { size({name, name}, value); }
   void setting(const char* name, rocblas_gemm_flags flags);
   void scalar(Name name, const Scalar& scalar, const char* type_name = nullptr, bool needed = true);
+  void scalar_by_address(const Scalar& scalar) { trace.add("", text_of(scalar.pointer)); }
   void operand(OperandName name, const Operand& operand, Shape shape, Use use, const char* type_name = nullptr);
 
   // For a routine's adjust().
@@ -52,6 +53,9 @@ class CallLog {
 
   // Replaces the bench line's `-r TYPE`, which is the first operand's type.
   void bench_types(std::initializer_list<std::pair<const char*, Type>> types);
+  // Ends the bench line with the three type flags, or with `-r TYPE` if they agree.
+  void bench_types_last();
+  void drop_prefix() { name.erase(0, sizeof "rocblas"); }
   bool host_pointers() const { return handle_.queue.host_pointers; }
 
   void write() const;

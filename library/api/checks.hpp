@@ -36,6 +36,8 @@ class Checks {
     scalars_[scalar_count_++] = {&scalar, needed};
   }
 
+  void scalar_by_address(Scalar& value) { scalar({}, value); }  // which is all that the logs show of it
+
   void operand(OperandName, const Operand& operand, Shape shape, Use use, const char* /*type_name*/ = nullptr) {
     sizes_valid_ &= shape.layout == Shape::Layout::vector ? operand.step != 0 : operand.step >= shape.least_step;
     operands_[operand_count_++] = {&operand, shape, use};
@@ -48,6 +50,7 @@ class Checks {
     return *this;
   }
   Checks& done_if(bool nothing_to_do) { return require(!nothing_to_do, rocblas_status_success); }
+  Checks& no_workspace() { return done_if(handle_.queue.sizing()); }
   Checks& options() { return require(options_valid_, rocblas_status_invalid_value); }
   Checks& sizes() { return require(sizes_valid_, rocblas_status_invalid_size); }
   Checks& types(bool supported) { return require(supported, rocblas_status_not_implemented); }
@@ -78,6 +81,8 @@ class Checks {
   }
 
   bool typed() const { return entry_.typed; }
+  bool batched() const { return entry_.form != Form::plain; }
+  bool host_pointers() const { return handle_.queue.host_pointers; }
 
   // The outcome.
 

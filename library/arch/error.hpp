@@ -19,6 +19,11 @@ inline void must(hipError_t error) {
   if (error != hipSuccess) throw_runtime_error(error);
 }
 
+// For clean-up, which has nobody to report to.
+inline void ignore(hipError_t error) {
+  if (error != hipSuccess) static_cast<void>(hipGetLastError());
+}
+
 // Prints one line on stderr.
 void warn(const char* message, const char* detail = "");
 

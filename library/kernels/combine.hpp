@@ -37,6 +37,13 @@ struct Split {
   Divisor parts;
   Scratch* scratch = nullptr;
 
+  // For `groups` of results that take `steps` each, on a chip that runs `resident` blocks at once. Either all blocks
+  // run together, or in so many rounds that a short last one costs little.
+  static Size wanted(Size groups, Size steps, Size resident) {
+    if (steps <= 4) return 1;  // meeting takes about as long
+    return groups <= resident ? lesser(steps, resident / groups) : lesser(steps / 8, divide_up(8 * resident, groups));
+  }
+
   // As near to `wanted` parts as the scratch allows, when each block of `groups` leaves `bytes` there.
   static Split into(Queue& queue, Size wanted, Size groups, Size bytes) {
     if (wanted <= 1 || groups > Scratch::counter_count) return {};

@@ -9,23 +9,6 @@
 namespace rook {
 namespace {
 
-// For clean-up, which has nobody to report to.
-void ignore(hipError_t error) {
-  if (error != hipSuccess) static_cast<void>(hipGetLastError());
-}
-
-// Lets this thread allocate without breaking a capture that is under way on another stream.
-class BesideCaptures {
- public:
-  BesideCaptures() { must(hipThreadExchangeStreamCaptureMode(&mode_)); }
-  BesideCaptures(const BesideCaptures&) = delete;
-  BesideCaptures& operator=(const BesideCaptures&) = delete;
-  ~BesideCaptures() { ignore(hipThreadExchangeStreamCaptureMode(&mode_)); }
-
- private:
-  hipStreamCaptureMode mode_ = hipStreamCaptureModeRelaxed;
-};
-
 Scratch* new_scratch(hipStream_t stream) {
   const BesideCaptures allowed;
   void* memory = nullptr;

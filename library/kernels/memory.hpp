@@ -8,9 +8,22 @@
 #include <optional>
 #include <vector>
 
+#include "arch/error.hpp"
 #include "arch/portability.hpp"
 
 namespace rook {
+
+// Lets this thread allocate without breaking a capture that is under way on another stream.
+class BesideCaptures {
+ public:
+  BesideCaptures() { must(hipThreadExchangeStreamCaptureMode(&mode_)); }
+  BesideCaptures(const BesideCaptures&) = delete;
+  BesideCaptures& operator=(const BesideCaptures&) = delete;
+  ~BesideCaptures() { ignore(hipThreadExchangeStreamCaptureMode(&mode_)); }
+
+ private:
+  hipStreamCaptureMode mode_ = hipStreamCaptureModeRelaxed;
+};
 
 // Makes each use of some memory wait for the use before it, on whichever stream that was.
 class Handover {

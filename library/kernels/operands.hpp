@@ -60,6 +60,8 @@ ROOK_ANYWHERE constexpr int bytes_of(Type type) {
 
 ROOK_ANYWHERE constexpr bool is_complex_type(Type type) { return type == types::c32 || type == types::c64; }
 
+constexpr Type real_type(Type type) { return type == types::c32 ? types::f32 : type == types::c64 ? types::f64 : type; }
+
 // A batch of vectors or matrices. A plain call is a batch of one.
 struct Operand {
   void* data = nullptr;
@@ -89,6 +91,13 @@ struct Operand {
 inline Operand operand(const void* data, Type type, Size step, Size stride, bool indirect) {
   return {.data = const_cast<void*>(data), .step = step, .stride = stride, .type = type, .indirect = indirect};
 }
+
+// One value for each member of a batch, where the pointer mode says. Indices have no Type.
+struct Results {
+  void* data = nullptr;
+  Type type = types::none;
+  int bytes = bytes_of(type);
+};
 
 // A value, or while `pointer` is set the place where kernels read it.
 struct Scalar {

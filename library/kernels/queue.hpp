@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "arch/chip.hpp"
+#include "kernels/mailbox.hpp"
 #include "kernels/memory.hpp"
 
 namespace rook {
@@ -16,6 +17,7 @@ class Queue {
   const Chip& chip;
   hipStream_t stream = nullptr;
   Workspace workspace;
+  Mailbox mailbox;
   bool host_pointers = true;  // the pointer mode
   bool force_fma = false;     // keeps single precision off the matrix cores
   hipEvent_t gemm_start = nullptr, gemm_stop = nullptr;

@@ -5,6 +5,7 @@
 //   void check(auto& checks)    gives the order of the checks (api/checks.hpp); the first that applies decides.
 //   void run(Queue& queue)      does the work.
 //   void adjust(auto& log)      optional: rocBLAS's departures from C order in the logs (api/call_log.hpp).
+//   scans_inputs_again          optional: the numerics checker takes the inputs for outputs too, as rocBLAS's does.
 #pragma once
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 
 #include "kernels/operands.hpp"
 #include "kernels/queue.hpp"
+#include "kernels/shape.hpp"
 
 namespace rook {
 
@@ -49,23 +51,6 @@ inline constexpr OperandName a{"lda", "stride_a"}, b{"ldb", "stride_b"}, c{"ldc"
 inline constexpr OperandName x{"incx", "stride_x"}, y{"incy", "stride_y"};
 }  // namespace names
 
-// Which elements an operand has.
-struct Shape {
-  enum class Layout : std::uint8_t { vector, dense };
-
-  Layout layout;
-  Size rows, columns;  // a vector is one row
-  Size least_step;     // of a matrix
-
-  static Shape vector(Size length) { return {Layout::vector, 1, length, 0}; }
-  static Shape matrix(Size rows, Size columns) { return {Layout::dense, rows, columns, rows}; }
-
-  // The matrix whose op() has these sizes.
-  static Shape matrix(Op op, Size rows, Size columns) {
-    return op == rocblas_operation_none ? matrix(rows, columns) : matrix(columns, rows);
-  }
-};
-
 // What a routine does with an operand.
 struct Use {
   bool read, written;
@@ -73,6 +58,7 @@ struct Use {
 };
 
 inline constexpr Use input{true, false, nullptr}, output{false, true, nullptr}, updated{true, true, nullptr};
+inline constexpr Use partly_used{false, false, nullptr};  // may hold anything in places, so it is not scanned
 inline Use input_times(Scalar& factor) { return {true, false, &factor}; }
 
 template <class T> bool is_one_of(const T& value, std::initializer_list<std::type_identity_t<T>> values) {

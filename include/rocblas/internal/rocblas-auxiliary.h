@@ -64,6 +64,52 @@ ROCBLAS_EXPORT rocblas_status rocblas_device_malloc_get(struct rocblas_device_ma
                                                         void** res);
 ROCBLAS_EXPORT rocblas_status rocblas_device_malloc_free(struct rocblas_device_malloc_base* ptr);
 
+/* Copies from host to device (set) or back (get); the source comes first. Increments and leading dimensions count
+ * elements of elem_size bytes, and gaps are not written. The _async forms only enqueue. */
+ROCBLAS_EXPORT rocblas_status rocblas_set_vector(rocblas_int n, rocblas_int elem_size, const void* x, rocblas_int incx,
+                                                 void* y, rocblas_int incy);
+ROCBLAS_EXPORT rocblas_status rocblas_get_vector(rocblas_int n, rocblas_int elem_size, const void* x, rocblas_int incx,
+                                                 void* y, rocblas_int incy);
+ROCBLAS_EXPORT rocblas_status rocblas_set_vector_async(rocblas_int n, rocblas_int elem_size, const void* x,
+                                                       rocblas_int incx, void* y, rocblas_int incy, hipStream_t stream);
+ROCBLAS_EXPORT rocblas_status rocblas_get_vector_async(rocblas_int n, rocblas_int elem_size, const void* x,
+                                                       rocblas_int incx, void* y, rocblas_int incy, hipStream_t stream);
+ROCBLAS_EXPORT rocblas_status rocblas_set_matrix(rocblas_int rows, rocblas_int cols, rocblas_int elem_size,
+                                                 const void* a, rocblas_int lda, void* b, rocblas_int ldb);
+ROCBLAS_EXPORT rocblas_status rocblas_get_matrix(rocblas_int rows, rocblas_int cols, rocblas_int elem_size,
+                                                 const void* a, rocblas_int lda, void* b, rocblas_int ldb);
+ROCBLAS_EXPORT rocblas_status rocblas_set_matrix_async(rocblas_int rows, rocblas_int cols, rocblas_int elem_size,
+                                                       const void* a, rocblas_int lda, void* b, rocblas_int ldb,
+                                                       hipStream_t stream);
+ROCBLAS_EXPORT rocblas_status rocblas_get_matrix_async(rocblas_int rows, rocblas_int cols, rocblas_int elem_size,
+                                                       const void* a, rocblas_int lda, void* b, rocblas_int ldb,
+                                                       hipStream_t stream);
+ROCBLAS_EXPORT rocblas_status rocblas_set_vector_64(int64_t n, int64_t elem_size, const void* x, int64_t incx, void* y,
+                                                    int64_t incy);
+ROCBLAS_EXPORT rocblas_status rocblas_get_vector_64(int64_t n, int64_t elem_size, const void* x, int64_t incx, void* y,
+                                                    int64_t incy);
+ROCBLAS_EXPORT rocblas_status rocblas_set_vector_async_64(int64_t n, int64_t elem_size, const void* x, int64_t incx,
+                                                          void* y, int64_t incy, hipStream_t stream);
+ROCBLAS_EXPORT rocblas_status rocblas_get_vector_async_64(int64_t n, int64_t elem_size, const void* x, int64_t incx,
+                                                          void* y, int64_t incy, hipStream_t stream);
+ROCBLAS_EXPORT rocblas_status rocblas_set_matrix_64(int64_t rows, int64_t cols, int64_t elem_size, const void* a,
+                                                    int64_t lda, void* b, int64_t ldb);
+ROCBLAS_EXPORT rocblas_status rocblas_get_matrix_64(int64_t rows, int64_t cols, int64_t elem_size, const void* a,
+                                                    int64_t lda, void* b, int64_t ldb);
+ROCBLAS_EXPORT rocblas_status rocblas_set_matrix_async_64(int64_t rows, int64_t cols, int64_t elem_size, const void* a,
+                                                          int64_t lda, void* b, int64_t ldb, hipStream_t stream);
+ROCBLAS_EXPORT rocblas_status rocblas_get_matrix_async_64(int64_t rows, int64_t cols, int64_t elem_size, const void* a,
+                                                          int64_t lda, void* b, int64_t ldb, hipStream_t stream);
+
+/* The pointer mode that suits an address. */
+ROCBLAS_EXPORT rocblas_pointer_mode rocblas_pointer_to_mode(void* ptr);
+
+/* Optional: starts the runtime on the current device, so that the first call need not. */
+ROCBLAS_EXPORT void rocblas_initialize(void);
+
+/* Writes the profile log and aborts the process. The library itself never calls this. */
+ROCBLAS_EXPORT __attribute__((noreturn)) void rocblas_abort(void);
+
 /* Names and versions. A size includes the final NUL. */
 ROCBLAS_EXPORT const char* rocblas_status_to_string(rocblas_status status);
 ROCBLAS_EXPORT rocblas_status rocblas_get_version_string(char* buf, size_t len);

@@ -1,37 +1,169 @@
-#include "kernels/launch.hpp"
-#include "kernels/level1/level1.hpp"
+// The map skeleton, and the routines that change each element, or pair of elements, on its own.
+#include "kernels/level1/tiles.hpp"
 
 namespace rook {
 namespace {
 
-template <class T, class Factor> struct Scale {
-  static constexpr int threads = 256;
+// What an operation does with a vector.
+struct Access {
+  bool read, written;
+};
+constexpr Access unused{false, false}, source{true, false}, target{false, true}, changed{true, true};
 
-  Size n;
-  Scalar alpha;
-  Operand x;
-  Divisor blocks_per_member;
+// An Operation has `Access x, y`, and `operator()(member, apply)`. That reads the member's scalars, and unless they
+// leave the vectors as they are, passes `apply` the function that changes one pair of elements.
+template <class T, class Operation> struct Map {
+  static constexpr bool has_y = Operation::y.written;
+  // 64 bytes in flight for each thread, but no more than 16 elements, as each may need a register.
+  static constexpr int length = lesser(16, 4 * per_wide<T>) / (has_y ? 2 : 1);
+  static constexpr int threads = Tiles<T, length>::threads, resident_blocks = 5;
+
+  Operation operation;
+  Tiles<T, length> tiles;
+  Divisor tile_count;
 
   ROOK_DEVICE void operator()(Size block) const {
-    const auto [index, part] = blocks_per_member.divide(block);
-    const Size i = part * threads + thread_index();
-    const auto factor = alpha.get<Factor>(index);
-    if (i >= n || factor == convert<Factor>(1.0F)) return;
-    T& element = member<T>(x, index)[i * x.step];
-    element = convert<T>(factor * convert<Arithmetic<T>>(element));
+    const Divisor::Result place = tile_count.divide(block);
+    const Vectors& vectors = tiles.vectors;
+    const Size index = tiles.member_in(place.quotient);
+    if (index >= vectors.batch_count) return;
+    operation(index, [&](auto change) {
+      T* x = member<T>(vectors.x, index);
+      T* y = has_y ? member<T>(vectors.y, index) : x;
+      const auto share = tiles.share(place.remainder, x, y);
+      Run<T, length> xs = share.load(x, vectors.x.step), ys{};
+      if constexpr (Operation::y.read) ys = share.load(y, vectors.y.step);
+      ROOK_UNROLL
+      for (int i = 0; i < length; ++i) change(xs[i], ys[i]);
+      if constexpr (Operation::x.written) share.store(x, vectors.x.step, xs);
+      if constexpr (has_y) share.store(y, vectors.y.step, ys);
+    });
+  }
+};
+
+template <class T, class Operation> void map(Queue& queue, const Vectors& vectors, const Operation& operation) {
+  using Kernel = Map<T, Operation>;
+  const Tiles<T, Kernel::length> tiles(vectors);
+  queue.plan = {"map"};
+  launch(queue, tiles.teams() * tiles.count(), Kernel{operation, tiles, Divisor(tiles.count())});
+}
+
+struct Copy {
+  static constexpr Access x = source, y = target;
+
+  ROOK_DEVICE void operator()(Size, auto apply) const {
+    apply([](auto& x, auto& y) { y = x; });
+  }
+};
+
+struct Exchange {
+  static constexpr Access x = changed, y = changed;
+
+  ROOK_DEVICE void operator()(Size, auto apply) const {
+    apply([](auto& x, auto& y) {
+      const auto kept = x;
+      x = y;
+      y = kept;
+    });
+  }
+};
+
+// A real factor must not be taken as complex: its zero imaginary part would turn Inf into NaN.
+template <class Number> ROOK_DEVICE Number times(const Scalar& scalar, Number factor, Number value) {
+  return is_complex<Number> && is_complex_type(scalar.type) ? factor * value : real_part(factor) * value;
+}
+
+template <class T> struct Scale {
+  using Number = Arithmetic<T>;
+  static constexpr Access x = changed, y = unused;
+  Scalar alpha;
+
+  ROOK_DEVICE void operator()(Size index, auto apply) const {
+    const auto factor = alpha.get<Number>(index);
+    if (factor == convert<Number>(1.0F)) return;
+    apply([&](T& x, T&) { x = convert<T>(times(alpha, factor, convert<Number>(x))); });
+  }
+};
+
+template <class T> struct AddMultiple {
+  using Number = Arithmetic<T>;
+  static constexpr Access x = source, y = changed;
+  Scalar alpha;
+
+  ROOK_DEVICE void operator()(Size index, auto apply) const {
+    const auto factor = alpha.get<Number>(index);
+    if (factor == Number{}) return;
+    apply([&](T& x, T& y) { y = convert<T>(multiply_add(factor, convert<Number>(x), convert<Number>(y))); });
+  }
+};
+
+template <class T> struct Rotate {
+  using Number = Arithmetic<T>;
+  static constexpr Access x = changed, y = changed;
+  Scalar c, s;
+
+  ROOK_DEVICE void operator()(Size, auto apply) const {
+    const auto cosine = c.get<Real<Number>>();
+    const auto sine = s.get<Number>();
+    apply([&](T& x, T& y) {
+      const auto old_x = convert<Number>(x), old_y = convert<Number>(y);
+      x = convert<T>(cosine * old_x + times(s, sine, old_y));
+      y = convert<T>(cosine * old_y - times(s, conjugate_if(true, sine), old_x));
+    });
+  }
+};
+
+template <class T> struct RotateModified {
+  static constexpr Access x = changed, y = changed;
+  Operand param;  // without data if the host has read it into `known`
+  struct Param {
+    T flag, h11, h21, h12, h22;
+  } known;
+
+  ROOK_DEVICE void operator()(Size index, auto apply) const {
+    Param h = param.data == nullptr ? known : *reinterpret_cast<const Param*>(member<T>(param, index));
+    if (h.flag == -2) return;
+    if (h.flag == 0) {
+      h.h11 = h.h22 = 1;
+    } else if (!(h.flag < 0)) {
+      h.h12 = 1;
+      h.h21 = -1;
+    }
+    apply([&](T& x, T& y) {
+      const T old_x = x;
+      x = h.h11 * old_x + h.h12 * y;
+      y = h.h21 * old_x + h.h22 * y;
+    });
   }
 };
 
 }  // namespace
 
-void scale(Queue& queue, Size n, const Scalar& alpha, const Operand& x, Size batch_count) {
-  with_blas_type<Half, Bfloat16>(x.type, [&]<class T>(T) {
-    const Size blocks = divide_up(n, 256);
-    if (is_complex_type(alpha.type)) {
-      launch(queue, blocks * batch_count, Scale<T, Arithmetic<T>>{n, alpha, x, Divisor(blocks)});
-    } else {
-      launch(queue, blocks * batch_count, Scale<T, Real<Arithmetic<T>>>{n, alpha, x, Divisor(blocks)});
-    }
+void copy(Queue& queue, const Vectors& vectors) {
+  with_blas_type<Half>(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Copy{}); });
+}
+
+void exchange(Queue& queue, const Vectors& vectors) {
+  with_blas_type(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Exchange{}); });
+}
+
+void scale(Queue& queue, const Vectors& vectors, const Scalar& alpha) {
+  with_blas_type<Half, Bfloat16>(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Scale<T>{alpha}); });
+}
+
+void add_multiple(Queue& queue, const Vectors& vectors, const Scalar& alpha) {
+  with_blas_type<Half, Bfloat16>(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, AddMultiple<T>{alpha}); });
+}
+
+void rotate(Queue& queue, const Vectors& vectors, const Scalar& c, const Scalar& s) {
+  with_blas_type<Half, Bfloat16>(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Rotate<T>{c, s}); });
+}
+
+void rotate_modified(Queue& queue, const Vectors& vectors, const Operand& param) {
+  with_type<float, double>(vectors.x.type, [&]<class T>(T) {
+    using Operation = RotateModified<T>;
+    const auto* on_host = static_cast<const Operation::Param*>(param.data);
+    map<T>(queue, vectors, queue.host_pointers ? Operation{{}, *on_host} : Operation{param, {}});
   });
 }
 

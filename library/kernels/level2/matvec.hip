@@ -24,7 +24,7 @@ struct Tiling {
 
 template <class T, bool Transposed> struct Multiply {
   using Sum = Arithmetic<T>;
-  static constexpr int threads = 1 << block_bits, resident_blocks = 4;
+  static constexpr int threads = 1 << block_bits, resident_blocks = sizeof(T) <= 4 ? 4 : 3;
   static constexpr int rows = patch_of<T>.rows, columns = patch_of<T>.columns;
   static constexpr int outputs = Transposed ? columns : rows, inputs = Transposed ? rows : columns;
   using Sums = Run<Sum, outputs>;
@@ -75,43 +75,57 @@ template <class T, bool Transposed> struct Multiply {
   }
 
   ROOK_DEVICE Sums walk(const T* a, const T* x, bool aligned, Comb in, Size advance, Comb out, int out_count) const {
-    const Size lda = problem.a.step, incx = problem.x.step;
-    const int row_gap = 1 << (Transposed ? in : out).gap_bits;
+    const Size lda = problem.a.step, x_gap = problem.x.step * (1 << in.gap_bits);
     const Size column_gap = lda << (Transposed ? out : in).gap_bits;
-    // conj(a) x is conj(a conj(x)), which spares the matrix.
-    const bool conjugate_x = problem.conjugate_x != problem.conjugate_a;
     a += Transposed ? in.first + out.first * lda : out.first + in.first * lda;
-    x += in.first * incx;
+    x += in.first * problem.x.step;
+    Size left = (Transposed ? problem.m : problem.n) - in.first;
+    const auto next = [&] {
+      left -= advance;
+      a += Transposed ? advance : advance * lda;
+      x += advance * problem.x.step;
+    };
 
     Sums sums{};
     ROOK_NO_UNROLL
-    for (Size left = (Transposed ? problem.m : problem.n) - in.first; left > 0; left -= advance) {
-      const int in_count = count_below(left, in.gap_bits, inputs);
-      const int row_count = Transposed ? in_count : out_count, column_count = Transposed ? out_count : in_count;
-      const auto xs = load<inputs>(x, incx * (1 << in.gap_bits), in_count);
-      Run<Run<T, rows>, columns> patch;
-      if (aligned && row_count == rows) {
-        patch = bits_as<decltype(patch)>(
-            gather_wide<columns>(a, static_cast<std::size_t>(column_gap) / rows, column_count));
-      } else {
-        const T* column = a;
-        ROOK_UNROLL
-        for (int j = 0; j < columns; ++j, column += column_gap) {
-          patch[j] = gather<rows>(column, row_gap, j < column_count ? row_count : 0);
-        }
-      }
+    for (; aligned && (Transposed ? left >= rows : left > 0 && out_count == rows); next()) {
+      const int in_count = Transposed ? rows : count_below(left, in.gap_bits, inputs);
+      const auto xs = load<inputs>(x, x_gap, in_count);
+      const auto patch =
+          gather_wide<columns>(a, static_cast<std::size_t>(column_gap) / rows, Transposed ? out_count : in_count);
       ROOK_UNROLL
       for (int i = 0; i < inputs; ++i) {
-        const Sum factor = conjugate_if(conjugate_x, convert<Sum>(xs[i]));
-        ROOK_UNROLL
-        for (int o = 0; o < outputs; ++o) {
-          sums[o] = multiply_add(convert<Sum>(Transposed ? patch[o][i] : patch[i][o]), factor, sums[o]);
-        }
+        add(sums, xs[i], [&](int o) { return patch[Transposed ? o * rows + i : i * rows + o]; });
       }
-      a += Transposed ? advance : advance * lda;
-      x += advance * incx;
+    }
+
+    // Narrow loads need a register and an address each, so fewer are in flight.
+    constexpr int at_once = lesser<int>(inputs, 64 / (outputs * greater<int>(4, sizeof(T))));
+    const Size in_gap = Transposed ? 1 << in.gap_bits : column_gap,
+               out_gap = Transposed ? column_gap : 1 << out.gap_bits;
+    ROOK_NO_UNROLL
+    for (; left > 0; next()) {
+      const int in_count = count_below(left, in.gap_bits, inputs);
+      ROOK_NO_UNROLL
+      for (int first = 0; first < in_count; first += at_once) {
+        const auto xs = gather<at_once>(x + first * x_gap, x_gap, in_count - first);
+        Run<T, outputs> lines[at_once];
+        ROOK_UNROLL
+        for (int i = 0; i < at_once; ++i) {
+          lines[i] = gather<outputs>(a + (first + i) * in_gap, out_gap, first + i < in_count ? out_count : 0);
+        }
+        ROOK_UNROLL
+        for (int i = 0; i < at_once; ++i) add(sums, xs[i], [&](int o) { return lines[i][o]; });
+      }
     }
     return sums;
+  }
+
+  ROOK_DEVICE void add(Sums& sums, T x, auto element) const {
+    // conj(a) x is conj(a conj(x)), which spares the matrix.
+    const Sum factor = conjugate_if(problem.conjugate_x != problem.conjugate_a, convert<Sum>(x));
+    ROOK_UNROLL
+    for (int o = 0; o < outputs; ++o) sums[o] = multiply_add(convert<Sum>(element(o)), factor, sums[o]);
   }
 
   template <class Out> ROOK_DEVICE void finish(Size index, Sum alpha, const Sums& sums, Comb out, int count) const {
@@ -148,20 +162,19 @@ Plan tiled(const Matvec& problem, Patch patch, int row_bits) {
           problem.transposed ? down : across};
 }
 
-Plan choose(const Matvec& problem, Patch patch, const Chip& chip) {
-  const Size resident = Size{4} * chip.multiprocessors;
+Plan choose(const Matvec& problem, Patch patch, Size resident) {
   Plan plan = tiled(problem, patch, lesser(block_bits, Lanes::bits_for(divide_up(problem.m, patch.rows))));
   // Shorter tiles give more blocks without splitting the sums.
   while (!problem.transposed && plan.groups < resident && plan.steps > 1 && plan.tiling.row_bits > 3) {
     plan = tiled(problem, patch, plan.tiling.row_bits - 1);
   }
-  if (plan.steps > 4 && !problem.alpha.is(0)) plan.parts = lesser(plan.steps, resident / plan.groups);
+  if (!problem.alpha.is(0)) plan.parts = Split::wanted(plan.groups, plan.steps, resident);
   return plan;
 }
 
 template <class T, bool Transposed> void multiply(Queue& queue, const Matvec& problem) {
   using Kernel = Multiply<T, Transposed>;
-  const Plan plan = choose(problem, patch_of<T>, queue.chip);
+  const Plan plan = choose(problem, patch_of<T>, Size{Kernel::resident_blocks} * queue.chip.multiprocessors);
   const int summing_bits = Transposed ? plan.tiling.row_bits : plan.tiling.column_bits;
   const Size partial_bytes = sizeof(typename Kernel::Sums) << (block_bits - summing_bits);
   queue.plan = {Transposed ? "matvec_transposed" : "matvec"};

@@ -1,0 +1,129 @@
+// rotg and rotmg. Both compute in double precision, on values scaled so that nothing overflows on the way.
+#include "kernels/launch.hpp"
+#include "kernels/level1/level1.hpp"
+
+namespace rook {
+namespace {
+
+using Z = Complex<double>;
+
+ROOK_ANYWHERE double larger_part(Z z) { return std::fmax(std::abs(z.re), std::abs(z.im)); }
+ROOK_ANYWHERE Z over(Z z, double divisor) { return {z.re / divisor, z.im / divisor}; }
+ROOK_ANYWHERE double modulus(Z z) { return std::hypot(z.re, z.im); }
+
+template <class T> ROOK_ANYWHERE void construct_one(T& a, T& b, T& c, T& s) {
+  if (a == 0 || b == 0) {
+    const bool swaps = b != 0;
+    if (swaps) a = b;
+    c = swaps ? 0 : 1;
+    b = s = swaps ? 1 : 0;
+    return;
+  }
+  const bool a_leads = std::abs(a) > std::abs(b);
+  const double leader = a_leads ? a : b, x = a / leader, y = b / leader, length = std::sqrt(x * x + y * y);
+  c = static_cast<T>(x / length);
+  s = static_cast<T>(y / length);
+  a = static_cast<T>(leader * length);
+  b = a_leads ? s : c != 0 ? static_cast<T>(length / x) : 1;
+}
+
+template <class R> ROOK_ANYWHERE void construct_one(Complex<R>& a, Complex<R>& b, R& c, Complex<R>& s) {
+  const Z f = convert<Z>(a), g = convert<Z>(b);
+  if (f == Z{} || g == Z{}) {
+    const bool swaps = f == Z{};
+    if (swaps) a = b;
+    c = swaps ? 0 : 1;
+    s = {1 - c, 0};
+    return;
+  }
+  const Z direction = over(f, larger_part(f)), phase = over(direction, modulus(direction));
+  const double scale = std::fmax(larger_part(f), larger_part(g));
+  const double x = modulus(over(f, scale)), length = std::hypot(x, modulus(over(g, scale)));
+  c = static_cast<R>(x / length);
+  s = convert<Complex<R>>(phase * conjugate_if(true, over(over(g, scale), length)));
+  a = convert<Complex<R>>(scale * (length * phase));
+}
+
+template <class T> ROOK_ANYWHERE void construct_one(const Givens& all, Size i) {
+  construct_one(*all.a.member<T>(i), *all.b.member<T>(i), *all.c.member<Real<T>>(i), *all.s.member<T>(i));
+}
+
+// Brings a weight between 4096^-2 and 4096^2, and gives the factor by which its row of H makes up for that.
+ROOK_ANYWHERE double rescale(double& weight) {
+  constexpr double gamma = 4096;
+  double factor = 1;
+  if (weight == 0 || !std::isfinite(weight)) return factor;
+  for (; std::abs(weight) <= 1 / (gamma * gamma); factor /= gamma) weight *= gamma * gamma;
+  for (; std::abs(weight) >= gamma * gamma; factor *= gamma) weight /= gamma * gamma;
+  return factor;
+}
+
+template <class T> ROOK_ANYWHERE void construct_one(const ModifiedGivens& all, Size i) {
+  T &d1 = *all.d1.member<T>(i), &d2 = *all.d2.member<T>(i), &x1 = *all.x1.member<T>(i);
+  T* param = all.param.member<T>(i);
+  const double y1 = *all.y1.member<T>(i);
+
+  // H depends only on the ratio of x1 to y1.
+  int exponent = 0;
+  std::frexp(larger_part({x1, y1}), &exponent);
+  const double x = std::ldexp(double{x1}, -exponent), y = std::ldexp(y1, -exponent), p1 = d1 * x, p2 = d2 * y;
+  if (!(d1 < 0) && p2 == 0) {
+    param[0] = -2;
+    return;
+  }
+
+  const bool x_leads = std::abs(p1 * x) > std::abs(p2 * y);
+  const double h11 = x_leads ? 1 : p1 / p2, h12 = x_leads ? p2 / p1 : 1;
+  const double h21 = x_leads ? -y / x : -1, h22 = x_leads ? 1 : x / y;
+  const double determinant = h11 * h22 - h12 * h21;
+  if (d1 < 0 || (x_leads ? determinant <= 0 : p2 * y < 0)) {  // no such rotation exists
+    param[0] = -1;
+    param[1] = param[2] = param[3] = param[4] = d1 = d2 = x1 = 0;
+    return;
+  }
+
+  double first = (x_leads ? d1 : d2) / determinant, second = (x_leads ? d2 : d1) / determinant;
+  const double upper = rescale(first), lower = rescale(second);
+  const bool full = upper != 1 || lower != 1;
+  x1 = static_cast<T>((x_leads ? x1 : y1) * upper * determinant);
+  d1 = static_cast<T>(first);
+  d2 = static_cast<T>(second);
+  param[0] = full ? -1 : x_leads ? 0 : 1;
+  if (full || !x_leads) {
+    param[1] = static_cast<T>(h11 * upper);
+    param[4] = static_cast<T>(h22 * lower);
+  }
+  if (full || x_leads) {
+    param[2] = static_cast<T>(h21 * lower);
+    param[3] = static_cast<T>(h12 * upper);
+  }
+}
+
+template <class T, class Rotations> struct Construct {
+  static constexpr int threads = 128;
+  Rotations rotations;
+  Size count;
+
+  ROOK_DEVICE void operator()(Size block) const {
+    if (const Size i = block * threads + thread_index(); i < count) construct_one<T>(rotations, i);
+  }
+};
+
+template <class T, class Rotations> void construct_all(Queue& queue, const Rotations& rotations, Size count) {
+  using Kernel = Construct<T, Rotations>;
+  queue.plan = {queue.host_pointers ? "on_host" : "thread_each"};
+  if (!queue.host_pointers) return launch(queue, divide_up(count, Kernel::threads), Kernel{rotations, count});
+  for (Size i = 0; i < count; ++i) construct_one<T>(rotations, i);
+}
+
+}  // namespace
+
+void construct(Queue& queue, const Givens& rotations, Size batch_count) {
+  with_blas_type(rotations.a.type, [&]<class T>(T) { construct_all<T>(queue, rotations, batch_count); });
+}
+
+void construct(Queue& queue, const ModifiedGivens& rotations, Size batch_count) {
+  with_type<float, double>(rotations.d1.type, [&]<class T>(T) { construct_all<T>(queue, rotations, batch_count); });
+}
+
+}  // namespace rook

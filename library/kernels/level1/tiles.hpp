@@ -1,0 +1,75 @@
+// How map and reduce share vectors out among threads. For kernel files only.
+#pragma once
+
+#include "kernels/access.hpp"
+#include "kernels/combine.hpp"
+#include "kernels/level1/level1.hpp"
+
+namespace rook {
+
+// The N elements, or fewer, that one thread has of a tile. They are in the order of their indices.
+template <class T, int N> struct Share {
+  using Values = Run<T, N>;
+  static constexpr int accesses = N / per_wide<T>;
+
+  Size first;
+  int count, lane_bits;
+  bool wide;  // otherwise neighbouring threads have neighbouring elements
+
+  ROOK_DEVICE Size index(int slot) const {
+    const int within = wide ? slot % per_wide<T> : 0;
+    return first + ((slot - within) << lane_bits) + within;
+  }
+
+  ROOK_DEVICE Values load(const T* vector, Size step) const {
+    if (wide) return gather_wide<accesses>(vector + first, 1 << lane_bits, count / per_wide<T>);
+    return gather<N>(vector + first * step, step * (1 << lane_bits), count);
+  }
+
+  ROOK_DEVICE void store(T* vector, Size step, const Values& values) const {
+    if (wide) return scatter_wide(vector + first, 1 << lane_bits, count / per_wide<T>, values);
+    scatter(vector + first * step, step * (1 << lane_bits), count, values);
+  }
+};
+
+// Cuts each vector into tiles of N elements a lane. Vectors that need fewer lanes than a block has share blocks.
+template <class T, int N> class Tiles {
+ public:
+  static constexpr int block_bits = 8, threads = 1 << block_bits;
+
+  explicit Tiles(const Vectors& given)
+      : vectors(given.from_first()),
+        lanes{0, lesser(block_bits, Lanes::bits_for(divide_up(given.n, N)))},
+        realigned_(given.n > 4 * threads * N) {}
+
+  Size count() const {
+    return divide_up(vectors.n + (realigned_ ? line_bytes / Size{sizeof(T)} - 1 : 0), N << lanes.bits);
+  }
+  Size teams() const { return divide_up(vectors.batch_count, threads >> lanes.bits); }  // of members, a block each
+
+  ROOK_DEVICE Size member_in(Size team) const { return (team << (block_bits - lanes.bits)) + lanes.set(); }
+
+  // Without a second vector, y is x again.
+  ROOK_DEVICE Share<T, N> share(Size tile, const T* x, const T* y) const {
+    // A long vector's first tile is short, so that all others start on one of y's cache lines.
+    const int skipped = realigned_ ? reinterpret_cast<std::uintptr_t>(y) % line_bytes / sizeof(T) : 0;
+    const int most = N << lanes.bits, lane = lanes.mine();
+    const Size start = tile * most - skipped, begin = greater<Size>(start, 0);
+    const int length = count_below(vectors.n - start, 0, most) - static_cast<int>(begin - start);
+    if (vectors.x.step == 1 && vectors.y.step == 1 && length % per_wide<T> == 0 &&
+        is_aligned(x + begin, sizeof(Wide)) && is_aligned(y + begin, sizeof(Wide))) {
+      const int accesses = count_below(length / per_wide<T> - lane, lanes.bits, N / per_wide<T>);
+      return {begin + lane * per_wide<T>, accesses * per_wide<T>, lanes.bits, true};
+    }
+    return {begin + lane, count_below(length - lane, lanes.bits, N), lanes.bits, false};
+  }
+
+  Vectors vectors;
+  Lanes lanes;
+
+ private:
+  static constexpr Size line_bytes = 128;
+  bool realigned_;
+};
+
+}  // namespace rook
