@@ -23,8 +23,6 @@ include(cmake/${ROOK_BACKEND}.cmake) # defines rook_kernel_sources(), and sees t
 
 add_subdirectory(library)
 if(ROOK_CLIENTS)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/clients/CMakeLists.txt)
-    add_subdirectory(clients)
-  endif()
+  add_subdirectory(clients)
   add_subdirectory(clients/samples)
 endif()
