@@ -98,6 +98,7 @@ std::string CallLog::traced_arguments() const {
 
 void CallLog::write() const {
   if ((handle_.layers & rocblas_layer_mode_log_trace) != 0) write_log(Log::trace, name + ',' + traced_arguments());
+  if (only_traced) return;
 
   if ((handle_.layers & rocblas_layer_mode_log_bench) != 0 && replayable) {
     static constexpr const char* forms[] = {"", "_batched", "_strided_batched"};

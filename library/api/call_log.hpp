@@ -50,6 +50,7 @@ class CallLog {
   std::string name;  // in the trace and the profile
   Fields trace, bench, profile;
   bool replayable = true;  // whether there is a bench line
+  bool only_traced = false;
 
   // Replaces the bench line's `-r TYPE`, which is the first operand's type.
   void bench_types(std::initializer_list<std::pair<const char*, Type>> types);

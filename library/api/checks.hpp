@@ -75,9 +75,19 @@ class Checks {
   Checks& operands();
 
   // For the routines whose size query reports bad options and sizes.
-  Checks& report_while_sizing() {
-    reports_while_sizing_ = true;
+  Checks& report_while_sizing(bool reports = true) {
+    reports_while_sizing_ = reports;
     return *this;
+  }
+
+  // Checks a routine that is part of this one, and fails if that does. True if the part has work to do.
+  template <class Routine> bool includes(Routine& part) {
+    if (!passed()) return false;
+    Checks checks(handle_, entry_);
+    part.describe(checks);
+    part.check(checks);
+    if (!checks.passed()) require(checks.verdict_ == rocblas_status_success, checks.status());
+    return checks.passed();
   }
 
   bool typed() const { return entry_.typed; }

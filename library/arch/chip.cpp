@@ -13,6 +13,12 @@
 namespace rook {
 namespace {
 
+#ifdef ROOK_CUDA
+constexpr bool is_cuda = true;
+#else
+constexpr bool is_cuda = false;
+#endif
+
 Family family_of(const std::string& architecture) {
   if (architecture == "sm_90") return Family::hopper;
   if (architecture == "sm_80") return Family::ampere;
@@ -26,6 +32,7 @@ Chip examine(int device) {
           .family = family_of(properties.gcnArchName),
           .multiprocessors = properties.multiProcessorCount,
           .wave_width = properties.warpSize,
+          .has_clusters = is_cuda && properties.major == 9,
           .shared_bytes = static_cast<Size>(greater(properties.sharedMemPerBlock, properties.sharedMemPerBlockOptin)),
           .max_blocks = properties.maxGridSize[0]};
 }

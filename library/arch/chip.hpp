@@ -20,6 +20,7 @@ struct Chip {
   Family family;
   int multiprocessors;
   int wave_width;
+  bool has_clusters;  // of blocks that share memory
   Size shared_bytes;  // the most that one block can have
   Size max_blocks;    // of one launch
 };

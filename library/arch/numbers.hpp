@@ -51,9 +51,15 @@ template <class T> ROOK_ANYWHERE auto imaginary_part(T x) {
   else
     return T{};
 }
+
+// By the sign bit, which keeps the floating-point units free.
+template <class R> ROOK_ANYWHERE R negated_if(bool negate, R x) {
+  using Bits = std::conditional_t<sizeof(R) == 8, std::uint64_t, std::uint32_t>;
+  return bits_as<R>(bits_as<Bits>(x) ^ Bits{negate} << (8 * sizeof(R) - 1));
+}
 template <class T> ROOK_ANYWHERE T conjugate_if(bool conjugate, T x) {
   if constexpr (is_complex<T>)
-    return {x.re, conjugate ? -x.im : x.im};
+    return {x.re, negated_if(conjugate, x.im)};
   else
     return x;
 }
@@ -106,6 +112,14 @@ template <class To, class From> ROOK_ANYWHERE Run<To, 2> convert_pair(From first
   else
 #endif
     return {convert<To>(first), convert<To>(second)};
+}
+
+// Integers wrap.
+template <class T> ROOK_ANYWHERE T sum_of(T a, T b) {
+  if constexpr (std::is_integral_v<T>)
+    return static_cast<T>(static_cast<unsigned>(a) + static_cast<unsigned>(b));
+  else
+    return a + b;
 }
 
 // a b + c, fused on every back end. Integers wrap.

@@ -42,6 +42,12 @@ ROOK_ANYWHERE bool is_aligned(const void* pointer, std::uintptr_t bytes) {
   return reinterpret_cast<std::uintptr_t>(pointer) % bytes == 0;
 }
 
+// A loop that is always unrolled, so that the arrays it indexes stay in registers.
+template <int Count, class Body> ROOK_DEVICE void repeat(Body&& body) {
+  ROOK_UNROLL
+  for (int i = 0; i < Count; ++i) body(i);
+}
+
 // N consecutive elements that move as one access of up to 16 bytes.
 template <class T, int N> struct alignas(lesser<int>(16, N * sizeof(T))) Run {
   T values[N];

@@ -82,6 +82,14 @@ ROOK_DEVICE void synchronize_wave() {
 #endif
 }
 
+// The same value, though the compiler cannot tell: what follows from it is computed anew instead of kept in registers.
+ROOK_DEVICE Size opaque(Size value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(value));
+#endif
+  return value;
+}
+
 // Tells the compiler that a pointer read from a pointer array is to device memory.
 template <class T> ROOK_DEVICE T* in_device_memory(T* pointer) {
 #ifdef __CUDA_ARCH__

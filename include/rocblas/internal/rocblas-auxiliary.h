@@ -36,7 +36,7 @@ ROCBLAS_EXPORT rocblas_status rocblas_get_batch_beta_stride(rocblas_handle handl
 /* Events that are recorded before and after the kernels of each gemm. Null turns one off. */
 ROCBLAS_EXPORT rocblas_status rocblas_set_start_stop_events(rocblas_handle handle, hipEvent_t start, hipEvent_t stop);
 
-/* While fitness is not null, gemm stores its plan's estimated time in microseconds there, negated, and computes
+/* While fitness is not null, gemm stores its plan's estimated time in clocks there, negated, and computes
  * nothing. */
 ROCBLAS_EXPORT rocblas_status rocblas_set_solution_fitness_query(rocblas_handle handle, double* fitness);
 

@@ -1,0 +1,181 @@
+// What the multiplying waves of the Hopper loop do with its stages. Each tile is one wave's sums, and gives
+//   Stage, block_rows, block_columns, step    the block's tile
+//   first_row(wave), first_column(wave)       the wave's place in it
+//   accumulate(product, ring, steps)
+#pragma once
+
+#include "arch/matrix/mma.hpp"
+#include "kernels/gemm/gemm.hpp"
+#include "kernels/gemm/ring.hpp"
+#include "kernels/gemm/tile.hpp"
+
+namespace rook {
+
+// The sums of wgmma: each wave has 16 rows of the block's 128, and all its columns. Complex results take two columns.
+template <class T, int Width> struct WarpgroupSums {
+  using Element = T;
+  using Sum = Arithmetic<T>;
+  static constexpr int parts = is_complex<T> ? 2 : 1;
+  static constexpr int lanes = 32, rows = 16, columns = Width / parts, count = columns / 2;
+  static constexpr int block_rows = 128, block_columns = columns;
+
+  static ROOK_DEVICE int first_row(int wave) { return wave * rows; }
+  static ROOK_DEVICE int first_column(int) { return 0; }
+  static ROOK_DEVICE int row(int lane, int i) { return Mma<Half>::sum_row(lane, i * parts % 4); }
+  static ROOK_DEVICE int column(int lane, int i) {
+    return (i * parts / 4 * 8 + Mma<Half>::sum_column(lane, i * parts % 4)) / parts;
+  }
+
+  Sum sums[count] = {};
+};
+
+// 16-bit and 8-bit products.
+template <class T, int Width> struct NarrowTile : WarpgroupSums<T, Width> {
+  using Stage = RingStage<128, Width>;
+  static constexpr const char* name = "wgmma";
+  static constexpr int step = 128 / sizeof(T);
+  static constexpr bool reads_mn_major = sizeof(T) == 2;
+  static constexpr double rate = 4096.0 / sizeof(T);
+
+  template <class Ring> ROOK_DEVICE void accumulate(const Product& product, Ring& ring, int steps) {
+    if constexpr (reads_mn_major) {
+      if (!product.a.k_major) return product.b.k_major ? loop<true, false>(ring, steps) : loop<true, true>(ring, steps);
+      if (!product.b.k_major) return loop<false, true>(ring, steps);
+    }
+    loop<false, false>(ring, steps);
+  }
+
+  // One step's multiplies stay in flight while the next are issued.
+  template <bool MnMajorA, bool MnMajorB, class Ring> ROOK_DEVICE void loop(Ring& ring, int steps) {
+    constexpr int a_advance = (MnMajorA ? 16 * 128 : 32) / 16, b_advance = (MnMajorB ? 16 * 128 : 32) / 16;
+    const int group = shuffle(wave_index() / 4, 0);  // tells the compiler that it is uniform
+    hopper::pin(this->sums);
+    ROOK_NO_UNROLL
+    for (int i = 0; i < steps; ++i) {
+      const Stage& stage = ring.take();
+      const auto a = hopper::descriptor<128>(stage.a[0] + group * 64 * 128), b = hopper::descriptor<128>(stage.b[0]);
+      hopper::begin_multiplies();
+      repeat<4>(
+          [&](int k) { hopper::multiply<T, MnMajorA, MnMajorB>(a + k * a_advance, b + k * b_advance, this->sums); });
+      hopper::commit_multiplies();
+      hopper::wait_for_multiplies<1>();
+      if (i > 0) ring.release();
+    }
+    hopper::wait_for_multiplies<0>();
+    hopper::pin(this->sums);
+    ring.release();
+  }
+};
+
+// Single precision from three bfloat16 parts a side. Of their nine products, the three that are left out are together
+// below the rounding error of one float product.
+// Tensor cores truncate as they sum, so each step is summed from zero, smallest products first, and then added to the
+// running sums with ordinary rounding.
+template <class T, int Width> struct SplitTile : WarpgroupSums<T, Width> {
+  using Stage = RingStage<128, Width, 64, 3>;
+  static constexpr const char* name = "split";
+  static constexpr int step = 128 / sizeof(T);
+  static constexpr bool reads_mn_major = false;
+  static constexpr double rate = 2048.0 / 6 / (is_complex<T> ? 4 : 1);
+
+  template <class Ring> ROOK_DEVICE void accumulate(const Product&, Ring& ring, int steps) {
+    const int lane = lane_index(), my_row = wave_index() * 16 + lane % 16;
+    float latest[Width / 2] = {};
+    ROOK_NO_UNROLL
+    for (int i = 0; i < steps; ++i) {
+      const Stage& stage = ring.take();
+      // With both factors in shared memory, its bandwidth would be the limit.
+      std::uint32_t a[3][2][4];
+      repeat<6>([&](int at) {
+        const int part = at / 2, half = at % 2;
+        hopper::load_matrices(stage.a[part] + hopper::swizzled<64>(my_row * 64 + half * 32 + lane / 16 * 16),
+                              a[part][half]);
+      });
+      const auto b = [first = hopper::descriptor<64>(stage.b[0])](int part, int half) {
+        return first + (part * sizeof(Stage::b[0]) + half * 32) / 16;
+      };
+      const auto add_product = [&](int a_part, int b_part) {
+        repeat<2>([&](int half) { hopper::multiply<true>(a[a_part][half], b(b_part, half), latest); });
+      };
+      hopper::begin_multiplies();
+      hopper::multiply<false>(a[0][0], b(2, 0), latest);
+      hopper::multiply<true>(a[0][1], b(2, 1), latest);
+      add_product(2, 0);
+      add_product(1, 1);
+      add_product(0, 1);
+      add_product(1, 0);
+      add_product(0, 0);
+      hopper::commit_multiplies();
+      hopper::wait_for_multiplies<0>();
+      hopper::pin(latest);
+      ring.release();
+      repeat<SplitTile::count>([&](int s) {
+        if constexpr (is_complex<T>)
+          this->sums[s] += T{latest[2 * s], latest[2 * s + 1]};
+        else
+          this->sums[s] += latest[s];
+      });
+    }
+  }
+};
+
+// Double precision, which wgmma lacks, on mma.sync.
+template <class T, int Rows, int Columns, int WavesDown, int Depth = 1>
+struct DoubleTile : WaveTile<T, std::conditional_t<is_complex<T>, OnComplex<Mma<double, Depth>>, Mma<double, Depth>>,
+                             Rows / WavesDown, Columns * WavesDown / multiplying_waves> {
+  using Stage = RingStage<Rows, Columns>;
+  static constexpr const char* name = Depth == 1 ? "mma" : "mma8";
+  static constexpr int block_rows = Rows, block_columns = Columns, step = 128 / sizeof(T);
+  static constexpr bool reads_mn_major = true;
+  static constexpr double rate = MmaFor<T>::rate(Family::hopper);
+
+  static ROOK_DEVICE int first_row(int wave) { return wave % WavesDown * DoubleTile::rows; }
+  static ROOK_DEVICE int first_column(int wave) { return wave / WavesDown * DoubleTile::columns; }
+
+  template <class Ring> ROOK_DEVICE void accumulate(const Product& product, Ring& ring, int steps) {
+    const Reader a(product.a, first_row(wave_index())), b(product.b, first_column(wave_index()));
+    ROOK_NO_UNROLL
+    for (int i = 0; i < steps; ++i) {
+      const Stage& stage = ring.take();
+      repeat<rounds / Depth>([&](int round) {
+        Run<T, Depth> x[DoubleTile::a_rows], y[DoubleTile::b_rows];
+        repeat<Depth>([&](int w) {
+          repeat<DoubleTile::a_rows>([&](int r) { x[r][w] = a.read(stage.a[0], r, round * Depth + w); });
+          repeat<DoubleTile::b_rows>([&](int r) { y[r][w] = b.read(stage.b[0], r, round * Depth + w); });
+        });
+        this->add(x, y);
+      });
+      synchronize_wave();
+      ring.release();
+    }
+  }
+
+ private:
+  static constexpr int rounds = step / 4, groups_in_box = step / 8;
+
+  // Either layout puts `step` rows in a square box, so one set of offsets in the first box serves all.
+  struct Reader {
+    ROOK_DEVICE Reader(const Factor& factor, int first) : conjugate(factor.conjugate) {
+      const int lane = lane_index(), quad = lane % 4;
+      repeat<rounds * groups_in_box>([&](int at) {
+        const int round = at / groups_in_box, row = at % groups_in_box * 8 + lane / 4;
+        // The order of k in which neither layout has bank conflicts.
+        const int k = is_complex<T> ? 2 * quad + round : (quad % 2 * 3 + quad / 2 * 12) ^ (round % 2 + round / 2 * 4);
+        const int element = factor.k_major ? row * step + k : k * step + row;
+        offsets[at] = first * 128 + hopper::swizzled<128>(element * static_cast<int>(sizeof(T)));
+      });
+    }
+
+    // The lane's element in a group of 8 rows.
+    ROOK_DEVICE T read(const std::byte* tile, int group, int round) const {
+      const int offset = offsets[round * groups_in_box + group % groups_in_box] + group / groups_in_box * step * 128;
+      const Run<T, 1> element = *reinterpret_cast<const Run<T, 1>*>(tile + offset);
+      return conjugate_if(conjugate, element[0]);
+    }
+
+    int offsets[rounds * groups_in_box];
+    bool conjugate;
+  };
+};
+
+}  // namespace rook

@@ -1,0 +1,172 @@
+// Reading the factors of a product: runs of elements at any alignment, and tiles of them into shared memory.
+#pragma once
+
+#include "arch/matrix/instruction.hpp"
+#include "kernels/gemm/gemm.hpp"
+#include "kernels/launch.hpp"
+
+namespace rook {
+
+template <class T, int Length> using Words = Run<Word<T>, Length / per_word<T>>;
+
+enum class Unit : std::uint8_t { element, word, run };
+
+// `Length` elements, `step` apart, in accesses of one unit. Those from `valid` on are zero, and not read.
+template <int Length, Unit Access, class T>
+ROOK_DEVICE Words<T, Length> load_run(const T* first, int valid, Size step = 1) {
+  Words<T, Length> run{};
+  if constexpr (Access == Unit::run) {
+    if (valid > 0) run = *reinterpret_cast<const Words<T, Length>*>(first);
+  } else if constexpr (Access == Unit::word || per_word<T> == 1) {
+    repeat<Length / per_word<T>>([&](int w) {
+      if (w * per_word<T> < valid) run[w] = reinterpret_cast<const Word<T>*>(first)[w * step];
+    });
+  } else {
+    using Bits = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
+    repeat<Length>([&](int i) {
+      const Word<T> bits = i < valid ? reinterpret_cast<const Bits*>(first)[i * step] : 0;
+      run[i / per_word<T>] |= bits << (i % per_word<T> * 8 * sizeof(T));
+    });
+  }
+  return run;
+}
+
+// Calls action(unit) with the widest unit for runs whose addresses and ends are all multiples of what `alignment` is.
+// The choice is the same for all lanes, which keeps their loads in flight together.
+template <class T, int Length, class Action> ROOK_DEVICE void with_widest_unit(unsigned alignment, Action&& action) {
+  if (alignment % alignof(Words<T, Length>) == 0) return action(std::integral_constant<Unit, Unit::run>{});
+  if constexpr (sizeof(T) < 4 && Length > per_word<T>) {
+    if (alignment % 4 == 0) return action(std::integral_constant<Unit, Unit::word>{});
+  }
+  action(std::integral_constant<Unit, Unit::element>{});
+}
+
+// A factor from one row on, as far as a tile reaches.
+template <class T> struct Panel {
+  ROOK_DEVICE Panel(const Factor& factor, Size index, Size row, Size row_count, int tile_rows)
+      : first(member<const T>(factor.matrix, index) + row * factor.row_step()),
+        step(factor.matrix.step),
+        rows(static_cast<int>(lesser<Size>(row_count - row, tile_rows))),
+        alignment(static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(first) | step * sizeof(T))) {}
+
+  const T* first;
+  Size step;
+  int rows;
+  unsigned alignment;
+};
+
+// A tile in shared memory, as runs of 16 bytes along k. The padding spreads over all banks eight consecutive rows,
+// eight rows that are two or four apart, and two rows of four runs.
+template <class T, int Rows, int Runs> struct SharedTile {
+  static constexpr int run_length = 16 / sizeof(T);
+  using Chunk = Words<T, run_length>;
+
+  static ROOK_DEVICE int slot(int row, int run = 0) { return run * pitch + row + row / 8; }
+
+  static constexpr int pitch = round_up(Rows + Rows / 8, 8) + 2;
+  Chunk chunks[Runs * pitch];
+};
+
+// Moves tiles to shared memory through registers: fetch() only starts the loads, and commit() waits for them.
+template <class T, int Rows, int Runs, int Threads> class TileLoader {
+ public:
+  using Tile = SharedTile<T, Rows, Runs>;
+  static constexpr int run_length = Tile::run_length, depth = Runs * run_length;
+
+  ROOK_DEVICE TileLoader(const Factor& factor, Size member, Size row, Size rows)
+      : factor_(factor), panel_(factor, member, row, rows, Rows) {}
+
+  // The tile from `k` on, of a factor that ends at `k_end`.
+  ROOK_DEVICE void fetch(Size k, Size k_end) {
+    const int k_left = static_cast<int>(lesser<Size>(k_end - k, depth));
+    if (factor_.k_major) {
+      with_widest_unit<T, run_length>(panel_.alignment | k_left * sizeof(T), [&](auto unit) {
+        const int row = place_along_k(0).row, run = place_along_k(0).run;
+        const T* first = panel_.first + (row * panel_.step + run * run_length) + k;
+        repeat<share>([&](int i) {
+          const int down = i * rows_at_once;
+          const int valid = row + down < panel_.rows ? k_left - run * run_length : 0;
+          keep<run_length>(i, load_run<run_length, decltype(unit)::value>(first + down * panel_.step, valid));
+        });
+      });
+    } else {
+      with_widest_unit<T, height>(panel_.alignment | panel_.rows * sizeof(T), [&](auto unit) {
+        const int row = place_along_rows(0).row, run = place_along_rows(0).run;
+        const T* first = panel_.first + (run * run_length * panel_.step + row) + k * panel_.step;
+        repeat<share / height * run_length>([&](int i) {
+          const int along = i / run_length * runs_at_once * run_length + i % run_length;
+          const int valid = run * run_length + along < k_left ? panel_.rows - row : 0;
+          keep<height>(i, load_run<height, decltype(unit)::value>(first + along * panel_.step, valid));
+        });
+      });
+    }
+  }
+
+  ROOK_DEVICE void commit(Tile& tile) const {
+    const auto put = [&](int row, int run, auto word_at) {
+      typename Tile::Chunk chunk;
+      repeat<chunk_words>([&](int w) { chunk[w] = conjugate_if(factor_.conjugate, word_at(w)); });
+      tile.chunks[Tile::slot(row, run)] = chunk;
+    };
+    if (factor_.k_major) {
+      repeat<share>([&](int i) {
+        const Place place = place_along_k(i);
+        put(place.row, place.run, [&](int w) { return words_[i * chunk_words + w]; });
+      });
+    } else {
+      repeat<share>([&](int i) {
+        const Place place = place_along_rows(i / height);
+        put(place.row + i % height, place.run, [&](int w) { return transposed(i / height, i % height, w); });
+      });
+    }
+  }
+
+ private:
+  static constexpr int share = Rows * Runs / Threads;  // runs for each thread
+  static constexpr int chunk_words = run_length / per_word<T>;
+  // Where rows are adjacent in memory, a thread reads blocks of `height` rows and one run, and transposes them.
+  static constexpr int height = lesser(lesser(share, run_length), 4);
+  static constexpr int rows_at_once = Threads / Runs, runs_at_once = Threads * height / Rows;
+  static_assert(Rows * Runs % Threads == 0 && Runs % 4 == 0 && height >= per_word<T> && Threads * height % Rows == 0);
+
+  struct Place {
+    int row, run;
+  };
+
+  static ROOK_DEVICE Place place_along_k(int i) {
+    // Eight lanes take four runs of two rows, which is what the padding suits.
+    const unsigned t = threadIdx.x;
+    return {static_cast<int>(t / (2 * Runs) * 2 + t / 4 % 2) + i * rows_at_once,
+            static_cast<int>(t % (2 * Runs) / 8 * 4 + t % 4)};
+  }
+  static ROOK_DEVICE Place place_along_rows(int block) {
+    const unsigned t = threadIdx.x;
+    return {static_cast<int>(t % (Rows / height)) * height,
+            static_cast<int>(t / (Rows / height)) + block * runs_at_once};
+  }
+
+  template <int Length> ROOK_DEVICE void keep(int index, const Words<T, Length>& run) {
+    repeat<Length / per_word<T>>([&](int w) { words_[index * (Length / per_word<T>)+w] = run[w]; });
+  }
+
+  // Word `w` along k, for one row of a block.
+  ROOK_DEVICE Word<T> transposed(int block, int row, int w) const {
+    const auto holder = [&](int k) { return words_[((block * run_length + k) * height + row) / per_word<T>]; };
+    if constexpr (per_word<T> == 1) {
+      return holder(w);
+    } else {
+      constexpr int bits = 8 * sizeof(T);
+      Word<T> word = 0;
+      repeat<per_word<T>>([&](int e) {
+        word |= (holder(w * per_word<T> + e) >> (row % per_word<T> * bits) & ((1U << bits) - 1)) << (e * bits);
+      });
+      return word;
+    }
+  }
+
+  const Factor& factor_;
+  Panel<T> panel_;
+  Word<T> words_[share * chunk_words];
+};
+
+}  // namespace rook

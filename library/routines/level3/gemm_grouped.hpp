@@ -1,0 +1,100 @@
+#pragma once
+
+#include "routines/level3/gemm_ex.hpp"
+
+namespace rook::routines {
+
+// A host array of sizes of either width.
+class Sizes {
+ public:
+  Sizes() = default;
+  Sizes(const rocblas_int* values) : data(values) {}                // NOLINT(google-explicit-constructor)
+  Sizes(const std::int64_t* values) : data(values), wide_(true) {}  // NOLINT(google-explicit-constructor)
+
+  Size operator[](Size i) const {
+    return wide_ ? static_cast<const Size*>(data)[i] : static_cast<const rocblas_int*>(data)[i];
+  }
+
+  const void* data = nullptr;
+
+ private:
+  bool wide_ = false;
+};
+
+// Groups of batched products, each with its own sizes and scalars. No group runs unless all are valid.
+struct GemmGrouped {
+  const Op* transa_array;
+  const Op* transb_array;
+  Sizes m_array, n_array, k_array;
+  Scalar alpha_array;
+  const void* Aarray;
+  Type a_type = alpha_array.type;
+  Sizes lda_array;
+  const void* Barray;
+  Type b_type = a_type;
+  Sizes ldb_array;
+  Scalar beta_array;
+  const void* Carray;
+  Type c_type = a_type;
+  Sizes ldc_array;
+  const void* Darray = Carray;
+  Type d_type = c_type;
+  Sizes ldd_array = ldc_array;
+  Size group_count;
+  Sizes group_size;
+  Type compute_type = a_type;
+  rocblas_gemm_algo algo = rocblas_gemm_algo_standard;
+  std::uint32_t flags = 0;
+  std::vector<GemmEx> groups;  // that have work
+
+  void describe(auto& arg) { arg.size({"group_count", "group_count"}, group_count); }
+
+  GemmEx group(Size g, Size first_member) const {
+    const auto scalar = [&](const Scalar& array) {
+      return Scalar{static_cast<const std::byte*>(array.pointer) + g * bytes_of(compute_type), compute_type};
+    };
+    const auto matrices = [&](const void* array, Type type, const Sizes& steps) {
+      return operand(array, type, steps[g], 0, true).skipping(array == nullptr ? 0 : first_member);
+    };
+    return {transa_array[g],
+            transb_array[g],
+            m_array[g],
+            n_array[g],
+            k_array[g],
+            scalar(alpha_array),
+            matrices(Aarray, a_type, lda_array),
+            matrices(Barray, b_type, ldb_array),
+            scalar(beta_array),
+            matrices(Carray, c_type, ldc_array),
+            matrices(Darray, d_type, ldd_array),
+            group_size[g],
+            compute_type,
+            algo,
+            0,
+            flags};
+  }
+
+  void check(auto& checks) {
+    checks.sizes().done_if(group_count == 0);
+    for (const void* array : std::initializer_list<const void*>{transa_array, transb_array, m_array.data, n_array.data,
+                                                                k_array.data, lda_array.data, ldb_array.data,
+                                                                ldc_array.data, ldd_array.data, group_size.data}) {
+      checks.require(array != nullptr, rocblas_status_invalid_pointer);
+    }
+    checks.require(is_compute_type(compute_type), rocblas_status_invalid_value);
+    for (Size g = 0, first_member = 0; g < group_count && checks.passed(); first_member += group_size[g++]) {
+      if (GemmEx next = group(g, first_member);
+          checks.pointer(alpha_array.pointer).pointer(beta_array.pointer).includes(next)) {
+        groups.push_back(next);
+      }
+    }
+  }
+
+  void run(Queue& queue) const {
+    for (const GemmEx& each : groups) each.run(queue);
+  }
+
+  void adjust(auto& log) const { log.only_traced = true; }
+};
+
+}  // namespace rook::routines
