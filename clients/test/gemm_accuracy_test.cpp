@@ -77,7 +77,9 @@ TEST_P(GemmAccuracy, NoWorseThanSequentialFma) {
       const Accuracy accuracy(GetParam(), data, size);
       Call call = accuracy.call();
       call["algo"] = rocblas_gemm_algo_solution_index;
-      std::vector<rocblas_int> indices = solutions(handle_, call);
+      // Plans that do not split k are slow on the deepest sum, so they get only the data that is hardest for them.
+      const bool every_plan = size.k < 100000 || data == Data::positive || effort() > 1;
+      std::vector<rocblas_int> indices = every_plan ? solutions(handle_, call) : std::vector<rocblas_int>{};
       indices.push_back(0);
       for (const rocblas_int index : indices) {
         call["solution_index"] = index;

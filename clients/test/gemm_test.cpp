@@ -53,8 +53,9 @@ TEST_P(GemmPlans, Ragged) {
 TEST_P(GemmPlans, Aligned) {
   for (const std::string_view letters : {"NN", "TN", "NT", "CC"}) {
     const bool tall = letters[1] == 'N';
-    const Problem p = transposed(
+    Problem p = transposed(
         on_gpu() ? sized("gemm_ex", 512, 384, 576) : sized("gemm_ex", tall ? 256 : 32, tall ? 32 : 272, 256), letters);
+    if (on_gpu() && letters != "TN") p.initialization = Initialization::rand_int;  // as in ManyTiles
     expect_all_right(letters[0] == 'N' ? p : adding_c(p, tall));
   }
 }
@@ -88,7 +89,7 @@ TEST_P(GemmPlans, Batches) {
   expect_all_right(sized("gemm_strided_batched_ex", 3, 3, 3, 37 * scale));
   expect_all_right(adding_c(transposed(sized("gemm_batched_ex", 23, 17, 9, 5 * scale), "CN"), true));
   expect_all_right(adding_c(sized("gemm_strided_batched_ex", 16, 16, 16, 9 * scale), false));
-  Problem large = transposed(sized("gemm_strided_batched_ex", 80, 48, 272, 2 * scale), "TN");
+  Problem large = transposed(sized("gemm_strided_batched_ex", 80, 48, 272, on_gpu() ? 12 : 2), "TN");
   expect_all_right(large);
   large.stride.a = 0;
   expect_all_right(large);
