@@ -3,6 +3,8 @@
 
 #include <hip/hip_runtime.h>
 
+#include <type_traits>
+
 #include "arch/portability.hpp"
 
 namespace rook {
@@ -82,12 +84,25 @@ ROOK_DEVICE void synchronize_wave() {
 #endif
 }
 
-// The same value, though the compiler cannot tell: what follows from it is computed anew instead of kept in registers.
-ROOK_DEVICE Size opaque(Size value) {
+// The same value, but the compiler cannot trace it back. It then keeps the value instead of computing it again at each
+// use, and cannot compute what follows from it long before it is needed. A pointer must be to device memory.
+template <class T> ROOK_DEVICE T opaque(T value) {
 #ifdef __CUDA_ARCH__
-  asm volatile("" : "+l"(value));
+  if constexpr (std::is_pointer_v<T>)
+    return static_cast<T>(__cvta_global_to_generic(opaque(__cvta_generic_to_global(value))));
+  else if constexpr (sizeof(T) == 8)
+    asm volatile("" : "+l"(value));
+  else
+    asm volatile("" : "+r"(value));
 #endif
   return value;
+}
+
+// Starts moving the 128 bytes around an address into the L2 cache.
+ROOK_DEVICE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
 }
 
 // Tells the compiler that a pointer read from a pointer array is to device memory.

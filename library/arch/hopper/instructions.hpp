@@ -111,11 +111,17 @@ template <int Pending> ROOK_DEVICE void wait_for_stores() {
 ROOK_DEVICE void fence_shared_memory() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 // Four 8 by 8 matrices of 16-bit elements. Lane l names row l % 8 of matrix l / 8.
-ROOK_DEVICE void load_matrices(const void* row, std::uint32_t (&words)[4]) {
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-               : "r"(shared_address(row))
-               : "memory");
+template <bool Transposed> ROOK_DEVICE void load_matrices(const void* row, std::uint32_t (&words)[4]) {
+#define ROOK_LOAD_MATRICES(TRANSPOSE)                                                       \
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4" TRANSPOSE ".shared.b16 {%0,%1,%2,%3}, [%4];" \
+               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])             \
+               : "r"(shared_address(row))                                                   \
+               : "memory")
+  if constexpr (Transposed)
+    ROOK_LOAD_MATRICES(".trans");
+  else
+    ROOK_LOAD_MATRICES("");
+#undef ROOK_LOAD_MATRICES
 }
 ROOK_DEVICE void store_transposed_matrices(void* row, const std::uint32_t (&words)[4]) {
   asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1,%2,%3,%4};" ::"r"(shared_address(row)),

@@ -98,16 +98,19 @@ template <auto Move> void each_matrix_word(const void* row, const std::uint32_t*
   });
 }
 
-inline void load_word(std::uint16_t** rows, std::uint32_t& word, int row, int column) {
-  word = rows[row][column] | std::uint32_t{rows[row][column + 1]} << 16;
+template <bool Transposed> std::uint16_t& matrix_element(std::uint16_t** rows, int row, int column) {
+  return Transposed ? rows[column][row] : rows[row][column];
 }
-inline void store_word_transposed(std::uint16_t** rows, std::uint32_t& word, int row, int column) {
-  rows[column][row] = static_cast<std::uint16_t>(word);
-  rows[column + 1][row] = static_cast<std::uint16_t>(word >> 16);
+template <bool Transposed> void load_matrices(const void* row, std::uint32_t (&words)[4]) {
+  each_matrix_word<[](std::uint16_t** rows, std::uint32_t& word, int r, int c) {
+    word = matrix_element<Transposed>(rows, r, c) | std::uint32_t{matrix_element<Transposed>(rows, r, c + 1)} << 16;
+  }>(row, words);
 }
-inline void load_matrices(const void* row, std::uint32_t (&words)[4]) { each_matrix_word<load_word>(row, words); }
 inline void store_transposed_matrices(void* row, const std::uint32_t (&words)[4]) {
-  each_matrix_word<store_word_transposed>(row, words);
+  each_matrix_word<[](std::uint16_t** rows, std::uint32_t& word, int r, int c) {
+    matrix_element<true>(rows, r, c) = static_cast<std::uint16_t>(word);
+    matrix_element<true>(rows, r, c + 1) = static_cast<std::uint16_t>(word >> 16);
+  }>(row, words);
 }
 
 template <class T, bool MnMajor> T described_element(std::uint64_t descriptor, int row, int k) {

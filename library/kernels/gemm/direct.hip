@@ -32,7 +32,7 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
   };
 
   ROOK_DEVICE void operator()(Size block) const {
-    const int lane = lane_index(), place_in_team = wave_index() & (team - 1);
+    const int place_in_team = wave_index() & (team - 1);
     const Size index = (block * Shape.waves + wave_index()) >> (team / 2 - team / 8);  // team is 1, 2, 4 or 8
     const bool has_piece = index < schedule.pieces;
     const Piece piece = schedule[has_piece ? index : 0];
@@ -40,48 +40,65 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
     if (has_piece && !has_no_product<T>(product)) accumulate(piece, place_in_team, tile);
     if (team > 1) gather(place_in_team, tile);
     if (!has_piece || place_in_team != 0 || !combine(schedule, piece, 0, 1, tile)) return;
-    Results(product, piece.member, piece.row, piece.column, lane, tile).write();
+    store(product, piece.member, piece.row, piece.column, tile);
   }
+
+  // A lane's rows of one factor.
+  class Reader {
+   public:
+    ROOK_DEVICE Reader(const Factor& factor, const Panel<T>& panel, int row, Size k)
+        : factor_(factor),
+          next_(opaque(panel.first + row * factor.row_step() + (k + along()) * factor.k_step())),
+          rows_left_(panel.rows - row),
+          alignment_(panel.alignment) {}
+
+    // Reads one step, and moves on by `advance`.
+    template <int Count>
+    ROOK_DEVICE void read(int k_left, int advance, auto row_offset, Fragment (&fragments)[Shape.rounds][Count]) {
+      const int rows_left = opaque(rows_left_), my_k_left = k_left - along();
+      const auto read_all = [&](auto unit, Size row_step, Size k_step) {
+        repeat<Shape.rounds * Count>([&](int at) {
+          const int down = row_offset(at % Count), ahead = at / Count * round_length;
+          fragments[at / Count][at % Count] = load_run<run_length, decltype(unit)::value>(
+              next_ + down * row_step + ahead * k_step, down < rows_left ? my_k_left - ahead : 0, k_step);
+        });
+        next_ = opaque(next_ + advance * k_step);
+      };
+      const Size stride = opaque(factor_.matrix.step);
+      if (factor_.k_major) {
+        with_widest_unit<T, run_length>(alignment_ | k_left * sizeof(T), [&](auto unit) { read_all(unit, stride, 1); });
+      } else {
+        read_all(std::integral_constant<Unit, Unit::element>{}, 1, stride);
+      }
+    }
+
+   private:
+    static ROOK_DEVICE int along() { return Instruction::k_lane(lane_index()) * run_length; }
+
+    const Factor& factor_;
+    const T* next_;
+    int rows_left_;
+    unsigned alignment_;
+  };
 
   // The waves of a team take turns along k.
   ROOK_DEVICE void accumulate(const Piece& piece, int place_in_team, Tile& tile) const {
     const int lane = lane_index();
-    const Panel<T> a(product.a, piece.member, piece.row, product.m, Shape.rows);
-    const Panel<T> b(product.b, piece.member, piece.column, product.n, Shape.columns);
-    const Size k_end = lesser(product.k, piece.end_step * step);
+    const Size k = (piece.first_step + place_in_team) * step;
+    Reader a(product.a, {product.a, piece.member, piece.row, product.m, Shape.rows}, Tile::a_row(lane, 0), k);
+    Reader b(product.b, {product.b, piece.member, piece.column, product.n, Shape.columns}, Tile::b_row(lane, 0), k);
     ROOK_NO_UNROLL
-    for (Size k = (piece.first_step + place_in_team) * step; k < k_end; k += team * step) {
-      const int k_left = static_cast<int>(lesser<Size>(k_end - k, step));
+    for (Size left = lesser(product.k, piece.end_step * step) - k; left > 0; left -= team * step) {
+      const int k_left = static_cast<int>(lesser<Size>(left, step));
       Fragment x[Shape.rounds][Tile::a_rows], y[Shape.rounds][Tile::b_rows];
-      load(product.a, a, k, k_left, Tile::a_row(lane, 0), [](int i) { return Tile::a_row(0, i); }, x);
-      load(product.b, b, k, k_left, Tile::b_row(lane, 0), [](int j) { return Tile::b_row(0, j); }, y);
+      a.read(k_left, team * step, [](int i) { return Tile::a_row(0, i); }, x);
+      b.read(k_left, team * step, [](int j) { return Tile::b_row(0, j); }, y);
       repeat<Shape.rounds>([&](int round) {
         if (round > 0 && round * round_length >= k_left) return;
         conjugate(product.a, x[round]);
         conjugate(product.b, y[round]);
         tile.add(x[round], y[round]);
       });
-    }
-  }
-
-  template <int Count>
-  static ROOK_DEVICE void load(const Factor& factor, const Panel<T>& panel, Size k, int k_left, int row,
-                               auto row_offset, Fragment (&fragments)[Shape.rounds][Count]) {
-    const int along = Instruction::k_lane(lane_index()) * run_length;
-    const auto read = [&](auto unit, Size row_step, Size k_step) {
-      const T* first = panel.first + row * row_step + (k + along) * k_step;
-      repeat<Shape.rounds * Count>([&](int at) {
-        const int down = row_offset(at % Count), ahead = at / Count * round_length;
-        const int valid = down < panel.rows - row ? k_left - along - ahead : 0;
-        fragments[at / Count][at % Count] =
-            load_run<run_length, decltype(unit)::value>(first + down * row_step + ahead * k_step, valid, k_step);
-      });
-    };
-    if (factor.k_major) {
-      with_widest_unit<T, run_length>(panel.alignment | k_left * sizeof(T),
-                                      [&](auto unit) { read(unit, panel.step, 1); });
-    } else {
-      read(std::integral_constant<Unit, Unit::element>{}, 1, panel.step);
     }
   }
 
@@ -145,9 +162,9 @@ void add_direct_methods(Methods& methods) {
   add_fma<double, Z, Half, Bfloat16, std::int8_t>(methods);
 #endif
 #ifndef ROOK_AMD
-  add_mma<DirectShape{16, 8, 4, 2, 8, 4}, float>(methods);
+  add_mma<DirectShape{16, 8, 4, 2, 8, 3}, float>(methods);
   add_mma<DirectShape{16, 8, 2, 1, 8, 4}, double>(methods);
-  add_mma<DirectShape{16, 16, 4, 1, 8, 4}, float>(methods);
+  add_mma<DirectShape{16, 16, 4, 1, 4, 7}, float>(methods);
   add_mma<DirectShape{16, 16, 2, 2, 8, 3}, double>(methods);
   add_mma<DirectShape{32, 32, 4, 1, 4, 4}, float>(methods);
   add_mma<DirectShape{32, 32, 2, 1, 4, 4}, double>(methods);
@@ -155,8 +172,8 @@ void add_direct_methods(Methods& methods) {
   add_mma<DirectShape{64, 8, 2, 1, 4, 5}, double>(methods);
   add_mma<DirectShape{16, 8, 1, 3, 8, 3}, C, Z>(methods);
   add_mma<DirectShape{16, 16, 1, 3, 4, 4}, Z>(methods);
-  add_mma<DirectShape{32, 16, 2, 1, 4, 4}, C>(methods);
-  add_mma<DirectShape{16, 16, 4, 1, 8, 5}, Half, Bfloat16>(methods);
+  add_mma<DirectShape{32, 16, 2, 1, 4, 3}, C>(methods);
+  add_mma<DirectShape{16, 16, 4, 1, 8, 4}, Half, Bfloat16>(methods);
   add_mma<DirectShape{32, 32, 8, 1, 4, 4}, Half, Bfloat16>(methods);
   add_mma<DirectShape{16, 16, 8, 1, 8, 4}, std::int8_t>(methods);
 #endif

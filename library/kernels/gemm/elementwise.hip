@@ -7,7 +7,7 @@ namespace {
 
 template <class T> struct OneSum {
   using Element = T;
-  static constexpr int rows = 1, columns = 1, count = 1;
+  static constexpr int rows = 1, columns = 1, count = 1, in_group = 1;
   static ROOK_DEVICE int row(int, int) { return 0; }
   static ROOK_DEVICE int column(int, int) { return 0; }
 
@@ -27,7 +27,7 @@ template <class T> struct Elementwise {
     if (index >= product.batch_count) return;
     OneSum<T> result;
     if (!has_no_product<T>(product)) result.sums[0] = dot(index, row, column);
-    Results(product, index, row, column, 0, result).write();
+    store(product, index, row, column, result);
   }
 
   ROOK_DEVICE Sum dot(Size index, Size row, Size column) const {

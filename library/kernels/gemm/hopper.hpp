@@ -31,8 +31,8 @@ template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
     typename Stages::Barriers barriers;
   };
 
-  TensorMap a_map, b_map, d_map;
-  bool d_is_mapped;
+  TensorMap a_map, b_map, c_map, d_map;
+  bool c_is_mapped, d_is_mapped;
   int teams;
 
   ROOK_DEVICE void operator()([[maybe_unused]] Size block) const {
@@ -63,13 +63,26 @@ template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
       const int member = static_cast<int>(piece.member), a_row = static_cast<int>(piece.row) + rank * Tile::block_rows;
       const int b_row = static_cast<int>(piece.column) * (Stage::b_rows / Tile::block_columns) + rank * b_share;
       for (int step = static_cast<int>(piece.first_step), end = static_cast<int>(piece.end_step); step < end; ++step) {
-        ring.fill([&](Stage& stage, hopper::Barrier& landed) {
+        ring.fill(sizeof(Stage), [&](Stage& stage, hopper::Barrier& landed) {
           load_rows(stage.a, 0, Stage::a_rows, product.a, a_map, {step, a_row, member}, landed, 1);
           load_rows(stage.b, rank * b_share, b_share, product.b, b_map, {step, b_row, member}, landed, team);
         });
       }
+      for (int group = 0; group < 2 && c_follows(piece); ++group) {
+        ring.fill(sizeof(Stage::b), [&](Stage& stage, hopper::Barrier& landed) {
+          for (int column = 0; column < Tile::columns; column += 64) {
+            hopper::load_box(stage.b[0] + column * 128, c_map,
+                             {a_row + 64 * group, static_cast<int>(piece.column) + column, member}, landed, 1);
+          }
+        });
+      }
     }
     ring.drain();
+  }
+
+  // Whether a 16-bit c comes through the ring, as one more stage for each warpgroup.
+  ROOK_DEVICE bool c_follows(const Piece& piece) const {
+    return has_outbox && c_is_mapped && piece.cut_tile < 0 && product.beta.get<float>() != 0;
   }
 
   struct Source {
@@ -103,28 +116,71 @@ template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
       Tile tile;
       if (has_product) {
         const Piece piece = schedule[index];
+        if (!c_is_mapped && piece.cut_tile < 0)
+          prefetch_c(piece.member, piece.row + rank * Tile::block_rows, piece.column);
         tile.accumulate(product, ring, static_cast<int>(piece.end_step - piece.first_step));
       }
       const Piece piece = schedule[opaque(index)];  // again, so that it holds no registers in the loop
       if (!combine(schedule, piece, rank * multiplying_waves + wave, team * multiplying_waves, tile)) continue;
       const Size row = piece.row + rank * Tile::block_rows;
-      const Results results(product, piece.member, row + Tile::first_row(wave), piece.column + Tile::first_column(wave),
-                            lane_index(), tile);
+      Outputs outputs(product, piece.member, row + Tile::first_row(wave), piece.column + Tile::first_column(wave),
+                      tile);
+      if (has_product && c_follows(piece)) {
+        add_c(ring, outputs);
+      } else {
+        outputs.add_c();
+      }
       if constexpr (has_outbox) {
         // The waves of a cut tile finish in different blocks, so they cannot share a box.
         if (product.d.type != types::f32 && piece.cut_tile < 0) {
-          send(results.values, piece.member, row + wave / 4 * 64, piece.column, boxes_sent);
+          send(outputs.values, piece.member, row + wave / 4 * 64, piece.column, boxes_sent);
           continue;
         }
       }
-      results.write();
+      outputs.write();
     }
     if (has_outbox) hopper::wait_for_stores<0>();
   }
 
+  ROOK_DEVICE void prefetch_c(Size index, Size row, Size column) const {
+    if (product.beta.get<Arithmetic<T>>() == Arithmetic<T>{} || product.c.type != type_of<Arithmetic<T>>) return;
+    constexpr int line = 128 / sizeof(Arithmetic<T>), lines = Tile::block_rows / line;
+    const auto* c = member<const Arithmetic<T>>(product.c, index);
+    for (int at = thread_index(); at < lines * Tile::block_columns; at += 32 * multiplying_waves) {
+      const Size i = row + at % lines * line, j = column + at / lines;
+      if (i < product.m && j < product.n) prefetch(c + i + j * product.c.step);
+    }
+  }
+
+  // Where this lane's row of four 8 by 8 matrices is, for one group of 16 columns of its warpgroup's boxes.
+  static ROOK_DEVICE int matrices_offset(int sixteen) {
+    const int lane = lane_index(), column = lane / 16 * 8 + lane % 8, row = wave_index() % 4 * 16 + lane / 8 % 2 * 8;
+    return sixteen * 16 * 128 + hopper::swizzled<128>(column * 128 + row * 2);
+  }
+
+  ROOK_DEVICE void add_c(Stages& ring, Outputs<Tile>& outputs) const {
+    if constexpr (has_outbox) {
+      const Stage* stages[] = {&ring.take(), &ring.take()};
+      const std::byte* c = (wave_index() < 4 ? stages[0] : stages[1])->b[0];
+      repeat<Tile::columns / 16>([&](int sixteen) {
+        std::uint32_t words[4];
+        hopper::load_matrices<true>(c + matrices_offset(sixteen), words);
+        const auto old = bits_as<Run<T, 8>>(words);
+        repeat<8>([&](int i) {
+          float& value = outputs.values[sixteen * 8 + i];
+          value = multiply_add(outputs.beta, convert<float>(old[i]), value);
+        });
+      });
+      hopper::fence_shared_memory();
+      synchronize_wave();
+      ring.release();
+      ring.release();
+    }
+  }
+
   // Writes a warpgroup's 64 rows.
   ROOK_DEVICE void send(const float (&values)[Tile::count], Size index, Size row, Size column, int& boxes_sent) const {
-    const int lane = lane_index(), group = wave_index() / 4, wave = wave_index() % 4;
+    const int group = wave_index() / 4;
     const bool is_sender = thread_index() % 128 == 0;
     repeat<Tile::columns / 64>([&](int slice) {
       std::byte* box = shared_memory<Shared>().outbox.boxes[group][boxes_sent++ % boxes];
@@ -136,8 +192,7 @@ template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
           const int at = slice * 32 + sixteen * 8 + 2 * w;
           words[w] = bits_as<std::uint32_t>(convert_pair<T>(values[at], values[at + 1]));
         });
-        const int my_column = sixteen * 16 + lane / 16 * 8 + lane % 8, my_row = wave * 16 + lane / 8 % 2 * 8;
-        hopper::store_transposed_matrices(box + hopper::swizzled<128>(my_column * 128 + my_row * 2), words);
+        hopper::store_transposed_matrices(box + matrices_offset(sixteen), words);
       });
       hopper::fence_shared_memory();
       hopper::synchronize_group(group);
@@ -154,7 +209,7 @@ template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
   ROOK_DEVICE void copy_box(const std::byte* box, Size index, Size row, Size column) const {
     const int my_row = thread_index() % 64, my_column = thread_index() / 64 % 2 * 32;
     const int columns = row + my_row < product.m ? static_cast<int>(product.n - column) - my_column : 0;
-    T* out = member<T>(product.d, index) + (row + my_row) + (column + my_column) * product.d.step;
+    T* out = opaque(member<T>(product.d, index) + (row + my_row) + (column + my_column) * product.d.step);
     ROOK_NO_UNROLL
     for (int first = 0; first < 32; first += 16) {
       T elements[16];
@@ -164,7 +219,7 @@ template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
       });
       repeat<16>([&](int j) {
         if (first + j < columns) *out = elements[j];
-        out += product.d.step;
+        out = opaque(out + product.d.step);
       });
     }
   }
@@ -202,9 +257,14 @@ template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
     kernel.b_map =
         map_of(kernel.product.b, copies.b, p.n * (Stage::b_rows / Tile::block_columns), job, Stage::b_rows / job.team);
     // The accelerator's stores are trusted to stop at an edge only where that is a multiple of 16 bytes.
-    kernel.d_is_mapped = has_outbox && p.d.type != types::f32 && p.m % 8 == 0 && is_mappable(p.d, p.batch_count) &&
-                         (p.batch_count == 1 || p.d.stride != 0);
+    const auto can_map = [&](const Operand& x) {
+      return has_outbox && x.type != types::f32 && is_mappable(x, p.batch_count) &&
+             (p.batch_count == 1 || x.stride != 0);
+    };
+    kernel.d_is_mapped = can_map(p.d) && p.m % 8 == 0;
     if (kernel.d_is_mapped) kernel.d_map = map_of(p.d, p.m, p.n, p.batch_count, 64);
+    kernel.c_is_mapped = can_map(p.c) && !p.beta.is(0);
+    if (kernel.c_is_mapped) kernel.c_map = map_of(p.c, p.m, p.n, p.batch_count, 64);
     kernel.teams = static_cast<int>(lesser<Size>(job.schedule.pieces, queue.chip.multiprocessors / job.team));
     launch(queue, Size{kernel.teams} * job.team, kernel, job.team);
   }

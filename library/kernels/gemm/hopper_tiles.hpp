@@ -16,7 +16,7 @@ template <class T, int Width> struct WarpgroupSums {
   using Element = T;
   using Sum = Arithmetic<T>;
   static constexpr int parts = is_complex<T> ? 2 : 1;
-  static constexpr int lanes = 32, rows = 16, columns = Width / parts, count = columns / 2;
+  static constexpr int lanes = 32, rows = 16, columns = Width / parts, count = columns / 2, in_group = 4 / parts;
   static constexpr int block_rows = 128, block_columns = columns;
 
   static ROOK_DEVICE int first_row(int wave) { return wave * rows; }
@@ -80,6 +80,7 @@ template <class T, int Width> struct SplitTile : WarpgroupSums<T, Width> {
 
   template <class Ring> ROOK_DEVICE void accumulate(const Product&, Ring& ring, int steps) {
     const int lane = lane_index(), my_row = wave_index() * 16 + lane % 16;
+    const int my_offset = opaque(hopper::swizzled<64>(my_row * 64 + lane / 16 * 16));
     float latest[Width / 2] = {};
     ROOK_NO_UNROLL
     for (int i = 0; i < steps; ++i) {
@@ -88,8 +89,7 @@ template <class T, int Width> struct SplitTile : WarpgroupSums<T, Width> {
       std::uint32_t a[3][2][4];
       repeat<6>([&](int at) {
         const int part = at / 2, half = at % 2;
-        hopper::load_matrices(stage.a[part] + hopper::swizzled<64>(my_row * 64 + half * 32 + lane / 16 * 16),
-                              a[part][half]);
+        hopper::load_matrices<false>(stage.a[part] + (my_offset ^ half * 32), a[part][half]);
       });
       const auto b = [first = hopper::descriptor<64>(stage.b[0])](int part, int half) {
         return first + (part * sizeof(Stage::b[0]) + half * 32) / 16;
@@ -162,7 +162,7 @@ struct DoubleTile : WaveTile<T, std::conditional_t<is_complex<T>, OnComplex<Mma<
         // The order of k in which neither layout has bank conflicts.
         const int k = is_complex<T> ? 2 * quad + round : (quad % 2 * 3 + quad / 2 * 12) ^ (round % 2 + round / 2 * 4);
         const int element = factor.k_major ? row * step + k : k * step + row;
-        offsets[at] = first * 128 + hopper::swizzled<128>(element * static_cast<int>(sizeof(T)));
+        offsets[at] = opaque(first * 128 + hopper::swizzled<128>(element * static_cast<int>(sizeof(T))));
       });
     }
 

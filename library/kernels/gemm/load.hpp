@@ -45,12 +45,10 @@ template <class T, int Length, class Action> ROOK_DEVICE void with_widest_unit(u
 template <class T> struct Panel {
   ROOK_DEVICE Panel(const Factor& factor, Size index, Size row, Size row_count, int tile_rows)
       : first(member<const T>(factor.matrix, index) + row * factor.row_step()),
-        step(factor.matrix.step),
         rows(static_cast<int>(lesser<Size>(row_count - row, tile_rows))),
-        alignment(static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(first) | step * sizeof(T))) {}
+        alignment(static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(first) | factor.matrix.step * sizeof(T))) {}
 
   const T* first;
-  Size step;
   int rows;
   unsigned alignment;
 };
@@ -73,50 +71,58 @@ template <class T, int Rows, int Runs, int Threads> class TileLoader {
   using Tile = SharedTile<T, Rows, Runs>;
   static constexpr int run_length = Tile::run_length, depth = Runs * run_length;
 
-  ROOK_DEVICE TileLoader(const Factor& factor, Size member, Size row, Size rows)
-      : factor_(factor), panel_(factor, member, row, rows, Rows) {}
+  ROOK_DEVICE TileLoader(const Factor& factor, Size member, Size row, Size rows, Size k) : factor_(factor) {
+    const Panel<T> panel(factor, member, row, rows, Rows);
+    const Place place = factor.k_major ? place_along_k() : place_along_rows();
+    next_ = opaque(panel.first + place.row * factor.row_step() + (k + place.run * run_length) * factor.k_step());
+    slot_ = opaque(Tile::slot(place.row, place.run));
+    rows_ = panel.rows;
+    alignment_ = panel.alignment | (factor.k_major ? 0 : rows_ * sizeof(T));
+  }
 
-  // The tile from `k` on, of a factor that ends at `k_end`.
-  ROOK_DEVICE void fetch(Size k, Size k_end) {
-    const int k_left = static_cast<int>(lesser<Size>(k_end - k, depth));
+  // The next tile, of which `k_left` exist along k.
+  ROOK_DEVICE void fetch(int k_left) {
+    const bool is_whole = rows_ == Rows && k_left == depth;
     if (factor_.k_major) {
-      with_widest_unit<T, run_length>(panel_.alignment | k_left * sizeof(T), [&](auto unit) {
-        const int row = place_along_k(0).row, run = place_along_k(0).run;
-        const T* first = panel_.first + (row * panel_.step + run * run_length) + k;
+      const auto read = [&](auto unit, auto valid) {
         repeat<share>([&](int i) {
-          const int down = i * rows_at_once;
-          const int valid = row + down < panel_.rows ? k_left - run * run_length : 0;
-          keep<run_length>(i, load_run<run_length, decltype(unit)::value>(first + down * panel_.step, valid));
+          keep<run_length>(
+              i, load_run<run_length, decltype(unit)::value>(next_ + i * rows_at_once * factor_.matrix.step, valid(i)));
         });
+      };
+      with_widest_unit<T, run_length>(alignment_ | k_left * sizeof(T), [&](auto unit) {
+        if (decltype(unit)::value == Unit::run && is_whole) return read(unit, [](int) { return run_length; });
+        const Place place = place_along_k();
+        read(unit, [&](int i) { return place.row + i * rows_at_once < rows_ ? k_left - place.run * run_length : 0; });
       });
+      next_ = opaque(next_ + depth);
     } else {
-      with_widest_unit<T, height>(panel_.alignment | panel_.rows * sizeof(T), [&](auto unit) {
-        const int row = place_along_rows(0).row, run = place_along_rows(0).run;
-        const T* first = panel_.first + (run * run_length * panel_.step + row) + k * panel_.step;
+      const auto read = [&](auto unit, auto valid) {
         repeat<share / height * run_length>([&](int i) {
           const int along = i / run_length * runs_at_once * run_length + i % run_length;
-          const int valid = run * run_length + along < k_left ? panel_.rows - row : 0;
-          keep<height>(i, load_run<height, decltype(unit)::value>(first + along * panel_.step, valid));
+          keep<height>(i, load_run<height, decltype(unit)::value>(next_ + along * factor_.matrix.step, valid(along)));
         });
+      };
+      with_widest_unit<T, height>(alignment_, [&](auto unit) {
+        if (decltype(unit)::value == Unit::run && is_whole) return read(unit, [](int) { return height; });
+        const Place place = place_along_rows();
+        read(unit, [&](int along) { return place.run * run_length + along < k_left ? rows_ - place.row : 0; });
       });
+      next_ = opaque(next_ + depth * factor_.matrix.step);
     }
   }
 
   ROOK_DEVICE void commit(Tile& tile) const {
-    const auto put = [&](int row, int run, auto word_at) {
+    const auto put = [&](int down, int along, auto word_at) {
       typename Tile::Chunk chunk;
       repeat<chunk_words>([&](int w) { chunk[w] = conjugate_if(factor_.conjugate, word_at(w)); });
-      tile.chunks[Tile::slot(row, run)] = chunk;
+      tile.chunks[slot_ + Tile::slot(down, along)] = chunk;
     };
     if (factor_.k_major) {
-      repeat<share>([&](int i) {
-        const Place place = place_along_k(i);
-        put(place.row, place.run, [&](int w) { return words_[i * chunk_words + w]; });
-      });
+      repeat<share>([&](int i) { put(i * rows_at_once, 0, [&](int w) { return words_[i * chunk_words + w]; }); });
     } else {
       repeat<share>([&](int i) {
-        const Place place = place_along_rows(i / height);
-        put(place.row + i % height, place.run, [&](int w) { return transposed(i / height, i % height, w); });
+        put(i % height, i / height * runs_at_once, [&](int w) { return transposed(i / height, i % height, w); });
       });
     }
   }
@@ -127,22 +133,22 @@ template <class T, int Rows, int Runs, int Threads> class TileLoader {
   // Where rows are adjacent in memory, a thread reads blocks of `height` rows and one run, and transposes them.
   static constexpr int height = lesser(lesser(share, run_length), 4);
   static constexpr int rows_at_once = Threads / Runs, runs_at_once = Threads * height / Rows;
-  static_assert(Rows * Runs % Threads == 0 && Runs % 4 == 0 && height >= per_word<T> && Threads * height % Rows == 0);
+  static_assert(Rows * Runs % Threads == 0 && Runs % 4 == 0 && rows_at_once % 8 == 0);
+  static_assert(height >= per_word<T> && Threads * height % Rows == 0);
 
+  // Of a thread's first run.
   struct Place {
     int row, run;
   };
 
-  static ROOK_DEVICE Place place_along_k(int i) {
-    // Eight lanes take four runs of two rows, which is what the padding suits.
-    const unsigned t = threadIdx.x;
-    return {static_cast<int>(t / (2 * Runs) * 2 + t / 4 % 2) + i * rows_at_once,
-            static_cast<int>(t % (2 * Runs) / 8 * 4 + t % 4)};
+  // Eight lanes take four runs of two rows, which is what the padding suits.
+  static ROOK_DEVICE Place place_along_k() {
+    const unsigned t = opaque(threadIdx.x);
+    return {static_cast<int>(t / (2 * Runs) * 2 + t / 4 % 2), static_cast<int>(t % (2 * Runs) / 8 * 4 + t % 4)};
   }
-  static ROOK_DEVICE Place place_along_rows(int block) {
-    const unsigned t = threadIdx.x;
-    return {static_cast<int>(t % (Rows / height)) * height,
-            static_cast<int>(t / (Rows / height)) + block * runs_at_once};
+  static ROOK_DEVICE Place place_along_rows() {
+    const unsigned t = opaque(threadIdx.x);
+    return {static_cast<int>(t % (Rows / height)) * height, static_cast<int>(t / (Rows / height))};
   }
 
   template <int Length> ROOK_DEVICE void keep(int index, const Words<T, Length>& run) {
@@ -165,7 +171,9 @@ template <class T, int Rows, int Runs, int Threads> class TileLoader {
   }
 
   const Factor& factor_;
-  Panel<T> panel_;
+  const T* next_;
+  int slot_, rows_;
+  unsigned alignment_;
   Word<T> words_[share * chunk_words];
 };
 

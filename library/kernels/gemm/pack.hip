@@ -39,8 +39,8 @@ template <class T> struct Pack {
                first_row = (side.factor.k_major ? outer : inner) * tile_rows;
 
     auto& tile = shared_memory<Shared>();
-    Loader loader(side.factor, index, first_row, side.rows);
-    loader.fetch(step * Loader::depth, product.k);
+    Loader loader(side.factor, index, first_row, side.rows, step * Loader::depth);
+    loader.fetch(static_cast<int>(lesser<Size>(product.k - step * Loader::depth, Loader::depth)));
     loader.commit(tile);
     __syncthreads();
     if constexpr (splits) {

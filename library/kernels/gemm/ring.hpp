@@ -32,9 +32,9 @@ template <class Stage, int Count> class Ring {
   }
 
   // Calls load(stage, barrier) once every block of the cluster is done with the next stage.
-  template <class Load> ROOK_DEVICE void fill(Load&& load) {
+  template <class Load> ROOK_DEVICE void fill(int bytes, Load&& load) {
     barriers_.empty[next_].wait(parity_ ^ 1);
-    barriers_.full[next_].arrive_expecting(sizeof(Stage));
+    barriers_.full[next_].arrive_expecting(bytes);
     load(stages_[next_], barriers_.full[next_]);
     advance();
   }

@@ -22,11 +22,14 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
   using Tile = WaveTile<T, Instruction, Shape.rows / Shape.waves_down, Shape.columns / Shape.waves_across>;
   using LoaderA = TileLoader<T, Shape.rows, Shape.runs, threads>;
   using LoaderB = TileLoader<T, Shape.columns, Shape.runs, threads>;
+  using TileA = typename LoaderA::Tile;
+  using TileB = typename LoaderB::Tile;
+  using Chunk = typename TileA::Chunk;
   static constexpr int step = LoaderA::depth;
 
   struct Stage {
-    typename LoaderA::Tile a;
-    typename LoaderB::Tile b;
+    TileA a;
+    TileB b;
   };
   struct Shared {
     Stage stages[2];
@@ -34,14 +37,16 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
 
   ROOK_DEVICE void operator()(Size block) const {
     if (fallback != nullptr && !take_over()) return;
-    const Piece piece = schedule[block];
-    const int row = wave_index() % Shape.waves_down * Tile::rows,
-              column = wave_index() / Shape.waves_down * Tile::columns;
     Tile tile;
-    if (!has_no_product<T>(product)) accumulate(piece, row, column, tile);
+    if (!has_no_product<T>(product)) accumulate(schedule[block], tile);
+    const Piece piece = schedule[opaque(block)];  // again, so that it holds no registers in the loop
     if (!combine(schedule, piece, wave_index(), waves, tile)) return;
-    Results(product, piece.member, piece.row + row, piece.column + column, lane_index(), tile).write();
+    store(product, piece.member, piece.row + first_row(), piece.column + first_column(), tile);
   }
+
+  // Of this wave, in the block's tile.
+  static ROOK_DEVICE int first_row() { return wave_index() % Shape.waves_down * Tile::rows; }
+  static ROOK_DEVICE int first_column() { return wave_index() / Shape.waves_down * Tile::columns; }
 
   // Whether the fallback is raised. The last block to have looked lowers it.
   ROOK_DEVICE bool take_over() const {
@@ -51,36 +56,38 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
     return true;
   }
 
-  ROOK_DEVICE void accumulate(const Piece& piece, int row, int column, Tile& tile) const {
+  ROOK_DEVICE void accumulate(const Piece& piece, Tile& tile) const {
     Stage* stages = shared_memory<Shared>().stages;
-    LoaderA a(product.a, piece.member, piece.row, product.m);
-    LoaderB b(product.b, piece.member, piece.column, product.n);
-    const bool has_results = piece.row + row < product.m && piece.column + column < product.n;
-    const Size k_begin = piece.first_step * step, k_end = lesser(product.k, piece.end_step * step);
+    const Size k = piece.first_step * step;
+    LoaderA a(product.a, piece.member, piece.row, product.m, k);
+    LoaderB b(product.b, piece.member, piece.column, product.n, k);
+    const int lane = lane_index(), k_lane = Instruction::k_lane(lane);
+    const int a_slot = opaque(TileA::slot(first_row() + Tile::a_row(lane, 0), k_lane));
+    const int b_slot = opaque(TileB::slot(first_column() + Tile::b_row(lane, 0), k_lane));
+    const bool has_results = piece.row + first_row() < product.m && piece.column + first_column() < product.n;
+
+    bool has_work = false;
+    int filling = 0;
     ROOK_NO_UNROLL
-    for (Size k = k_begin, filling = 0;; k += step, filling ^= 1) {
-      if (k < k_end) {
-        a.fetch(k, k_end);
-        b.fetch(k, k_end);
+    for (Size left = lesser(product.k, piece.end_step * step) - k;; left -= step, filling ^= 1) {
+      if (left > 0) {
+        a.fetch(static_cast<int>(lesser<Size>(left, step)));
+        b.fetch(static_cast<int>(lesser<Size>(left, step)));
       }
-      if (k > k_begin && has_results) multiply(stages[filling ^ 1], row, column, tile);
-      if (k >= k_end) break;
+      if (has_work) multiply(stages[filling ^ 1].a.chunks + a_slot, stages[filling ^ 1].b.chunks + b_slot, tile);
+      if (left <= 0) break;
       a.commit(stages[filling].a);
       b.commit(stages[filling].b);
       __syncthreads();
+      has_work = has_results;
     }
   }
 
-  static ROOK_DEVICE void multiply(const Stage& stage, int row, int column, Tile& tile) {
-    using A = typename LoaderA::Tile;
-    using B = typename LoaderB::Tile;
-    const int lane = lane_index(), k_lane = Instruction::k_lane(lane);
-    const auto* my_a = stage.a.chunks + A::slot(row + Tile::a_row(lane, 0), k_lane);
-    const auto* my_b = stage.b.chunks + B::slot(column + Tile::b_row(lane, 0), k_lane);
+  static ROOK_DEVICE void multiply(const Chunk* my_a, const Chunk* my_b, Tile& tile) {
     repeat<Shape.runs / Instruction::k_lanes>([&](int round) {
-      typename A::Chunk a[Tile::a_rows], b[Tile::b_rows];
-      repeat<Tile::a_rows>([&](int i) { a[i] = my_a[A::slot(Tile::a_row(0, i), round * Instruction::k_lanes)]; });
-      repeat<Tile::b_rows>([&](int j) { b[j] = my_b[B::slot(Tile::b_row(0, j), round * Instruction::k_lanes)]; });
+      Chunk a[Tile::a_rows], b[Tile::b_rows];
+      repeat<Tile::a_rows>([&](int i) { a[i] = my_a[TileA::slot(Tile::a_row(0, i), round * Instruction::k_lanes)]; });
+      repeat<Tile::b_rows>([&](int j) { b[j] = my_b[TileB::slot(Tile::b_row(0, j), round * Instruction::k_lanes)]; });
       tile.add(a, b);
     });
   }

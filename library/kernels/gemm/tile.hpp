@@ -12,6 +12,7 @@ template <class T, class I, int Rows, int Columns> struct WaveTile {
   static constexpr int rows = Rows, columns = Columns, lanes = I::lanes;
   static constexpr int down = Rows / I::rows, across = Columns / I::columns;
   static constexpr int a_rows = down * I::a_rows, b_rows = across, count = down * across * I::sums;
+  static constexpr int in_group = down * I::sums;
   static_assert(Rows % I::rows == 0 && Columns % I::columns == 0);
 
   static ROOK_DEVICE int a_row(int lane, int i) { return i / I::a_rows * I::rows + I::a_row(lane, i % I::a_rows); }
