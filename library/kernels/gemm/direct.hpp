@@ -1,0 +1,142 @@
+// The loop for products with little reuse: small ones, thin ones and batches. A wave reads the operands of its matrix
+// instructions straight from memory, so there is no barrier to wait at, and many waves keep loads in flight.
+#pragma once
+
+#include "kernels/gemm/combine.hpp"
+#include "kernels/gemm/load.hpp"
+#include "kernels/gemm/method.hpp"
+#include "kernels/gemm/store.hpp"
+#include "kernels/gemm/tile.hpp"
+
+namespace rook {
+
+struct DirectShape {
+  int rows, columns;
+  int run_length;  // consecutive k that a lane reads
+  int rounds;      // of runs, that are in flight together
+  int waves, resident_blocks;
+};
+
+template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
+  static constexpr int threads = Shape.waves * Instruction::lanes, resident_blocks = Shape.resident_blocks;
+  static constexpr int run_length = Shape.run_length, round_length = run_length * Instruction::k_lanes;
+  static constexpr int step = Shape.rounds * round_length;
+  using Tile = WaveTile<T, Instruction, Shape.rows, Shape.columns>;
+  using Fragment = Words<T, run_length>;
+
+  struct Shared {
+    typename Tile::Sum sums[Shape.waves - 1][Tile::count][Tile::lanes];
+  };
+
+  ROOK_DEVICE void operator()(Size block) const {
+    const int place_in_team = wave_index() & (team - 1);
+    const Size index = (block * Shape.waves + wave_index()) >> (team / 2 - team / 8);  // team is 1, 2, 4 or 8
+    const bool has_piece = index < schedule.pieces;
+    const Piece piece = schedule[has_piece ? index : 0];
+    Tile tile;
+    if (has_piece && !has_no_product<T>(product)) accumulate(piece, place_in_team, tile);
+    if (team > 1) gather(place_in_team, tile);
+    if (!has_piece || place_in_team != 0 || !combine(schedule, piece, 0, 1, tile)) return;
+    store(product, piece.member, piece.row, piece.column, tile);
+  }
+
+  // A lane's rows of one factor.
+  class Reader {
+   public:
+    ROOK_DEVICE Reader(const Factor& factor, const Panel<T>& panel, int row, Size k)
+        : factor_(factor),
+          next_(opaque(panel.first + row * factor.row_step() + (k + along()) * factor.k_step())),
+          rows_left_(panel.rows - row),
+          alignment_(panel.alignment) {}
+
+    // Reads one step, and moves on by `advance`.
+    template <int Count>
+    ROOK_DEVICE void read(int k_left, int advance, auto row_offset, Fragment (&fragments)[Shape.rounds][Count]) {
+      const int rows_left = opaque(rows_left_), my_k_left = k_left - along();
+      const auto read_all = [&](auto unit, Size row_step, Size k_step) {
+        repeat<Shape.rounds * Count>([&](int at) {
+          const int down = row_offset(at % Count), ahead = at / Count * round_length;
+          fragments[at / Count][at % Count] = load_run<run_length, decltype(unit)::value>(
+              next_ + down * row_step + ahead * k_step, down < rows_left ? my_k_left - ahead : 0, k_step);
+        });
+        next_ = opaque(next_ + advance * k_step);
+      };
+      const Size stride = opaque(factor_.matrix.step);
+      if (factor_.k_major) {
+        with_widest_unit<T, run_length>(alignment_ | k_left * sizeof(T), [&](auto unit) { read_all(unit, stride, 1); });
+      } else {
+        read_all(std::integral_constant<Unit, Unit::element>{}, 1, stride);
+      }
+    }
+
+   private:
+    static ROOK_DEVICE int along() { return Instruction::k_lane(lane_index()) * run_length; }
+
+    const Factor& factor_;
+    const T* next_;
+    int rows_left_;
+    unsigned alignment_;
+  };
+
+  // The waves of a team take turns along k.
+  ROOK_DEVICE void accumulate(const Piece& piece, int place_in_team, Tile& tile) const {
+    const int lane = lane_index();
+    const Size k = (piece.first_step + place_in_team) * step;
+    Reader a(product.a, {product.a, piece.member, piece.row, product.m, Shape.rows}, Tile::a_row(lane, 0), k);
+    Reader b(product.b, {product.b, piece.member, piece.column, product.n, Shape.columns}, Tile::b_row(lane, 0), k);
+    ROOK_NO_UNROLL
+    for (Size left = lesser(product.k, piece.end_step * step) - k; left > 0; left -= team * step) {
+      const int k_left = static_cast<int>(lesser<Size>(left, step));
+      Fragment x[Shape.rounds][Tile::a_rows], y[Shape.rounds][Tile::b_rows];
+      a.read(k_left, team * step, [](int i) { return Tile::a_row(0, i); }, x);
+      b.read(k_left, team * step, [](int j) { return Tile::b_row(0, j); }, y);
+      repeat<Shape.rounds>([&](int round) {
+        if (round > 0 && round * round_length >= k_left) return;
+        conjugate(product.a, x[round]);
+        conjugate(product.b, y[round]);
+        tile.add(x[round], y[round]);
+      });
+    }
+  }
+
+  template <int Count> static ROOK_DEVICE void conjugate(const Factor& factor, Fragment (&fragments)[Count]) {
+    if constexpr (is_complex<T>) {
+      repeat<Count * run_length>([&](int at) {
+        T& element = fragments[at / run_length][at % run_length];
+        element = conjugate_if(factor.conjugate, element);
+      });
+    }
+  }
+
+  // Leaves a team's sums in its first wave.
+  ROOK_DEVICE void gather(int place_in_team, Tile& tile) const {
+    auto& sums = shared_memory<Shared>().sums;
+    const int lane = lane_index(), wave = wave_index();
+    if (place_in_team != 0) repeat<Tile::count>([&](int i) { sums[wave - 1][i][lane] = tile.sums[i]; });
+    __syncthreads();
+    for (int other = wave; place_in_team == 0 && other < wave + team - 1; ++other) {
+      repeat<Tile::count>([&](int i) { tile.sums[i] = sum_of(tile.sums[i], sums[other][i][lane]); });
+    }
+  }
+};
+
+template <class T, class Instruction, DirectShape Shape> Method direct_method() {
+  using Kernel = Direct<T, Instruction, Shape>;
+  return {.loop = Loop::direct,
+          .instruction = Instruction::name,
+          .input = type_of<T>,
+          .rows = Shape.rows,
+          .columns = Shape.columns,
+          .step = Kernel::step,
+          .waves = Shape.waves,
+          .wave_width = Instruction::lanes,
+          .resident_blocks = Shape.resident_blocks,
+          .sum_bytes = sizeof(typename Instruction::Sum),
+          .shared_bytes = sizeof(typename Kernel::Shared),
+          .rate = Instruction::rate,
+          .run = [](Queue& queue, const Job& job, const Copies&) {
+            launch(queue, divide_up(job.schedule.pieces * job.team, Shape.waves), Kernel{job});
+          }};
+}
+
+}  // namespace rook
