@@ -34,8 +34,6 @@ void CallLog::add(Name name, const std::string& text, std::string_view quote) {
   profile.all.push_back({name.flag, name.key, fmt::format("{0}{1}{0}", quote, text)});
 }
 
-void CallLog::option(Name name, Op op, bool /*allowed*/) { add(name, text_of(op), "'"); }
-
 void CallLog::size(Name name, Size size) { add(name, text_of(size)); }
 
 void CallLog::batch(Size count) {

@@ -35,7 +35,7 @@ class CallLog {
   CallLog(Handle& handle, const Entry& entry);
 
   // The walk, as in Checks.
-  void option(Name name, Op op, bool allowed = true);
+  void option(Name name, auto value, bool /*allowed*/ = true) { add(name, text_of(value), "'"); }
   void size(Name name, Size size);
   void batch(Size count);
   void type(const char* type_name, Type type);

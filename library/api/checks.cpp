@@ -61,8 +61,10 @@ bool Checks::fits_in_memory(const Described& described) const {
     return std::abs(static_cast<double>(count - 1) * static_cast<double>(step));
   };
   const Operand& operand = *described.operand;
-  const double elements = static_cast<double>(described.shape.rows) + span(described.shape.columns, operand.step) +
-                          span(batch_count_, operand.stride);
+  const Shape& shape = described.shape;
+  const Size step = shape.layout == Shape::Layout::packed ? shape.rows / 2 : operand.step;
+  const double elements =
+      static_cast<double>(shape.height()) + span(shape.columns, step) + span(batch_count_, operand.stride);
   return elements * bytes_of(operand.type) < 0x1p63;
 }
 

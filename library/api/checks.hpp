@@ -26,6 +26,11 @@ class Checks {
   void option(Name, Op op, bool allowed = true) {
     options_valid_ &= allowed && op >= rocblas_operation_none && op <= rocblas_operation_conjugate_transpose;
   }
+  void option(Name, Fill fill) { options_valid_ &= is_one_of(fill, {rocblas_fill_upper, rocblas_fill_lower}); }
+  void option(Name, Side side) { options_valid_ &= is_one_of(side, {rocblas_side_left, rocblas_side_right}); }
+  void option(Name, Diag diag) {
+    options_valid_ &= is_one_of(diag, {rocblas_diagonal_non_unit, rocblas_diagonal_unit});
+  }
   void size(Name, Size size) { sizes_valid_ &= size >= 0; }
   void batch(Size count) { size({}, batch_count_ = count); }
   void type(const char* /*type_name*/, Type) {}

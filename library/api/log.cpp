@@ -76,6 +76,8 @@ class Logs {
   std::map<std::string, std::uint64_t> profile_;
 };
 
+std::string letter(std::string_view letters, unsigned index) { return {index < letters.size() ? letters[index] : ' '}; }
+
 }  // namespace
 
 void open_logs(unsigned layers) {
@@ -99,10 +101,10 @@ std::string text_of(std::int64_t number) { return std::to_string(number); }
 
 std::string text_of(const void* address) { return address == nullptr ? "0" : fmt::format("{}", address); }
 
-std::string text_of(rocblas_operation op) {
-  const unsigned index = op - rocblas_operation_none;
-  return {index < 3 ? "NTC"[index] : ' '};
-}
+std::string text_of(rocblas_operation op) { return letter("NTC", op - rocblas_operation_none); }
+std::string text_of(rocblas_fill fill) { return letter("ULF", fill - rocblas_fill_upper); }
+std::string text_of(rocblas_side side) { return letter("LRB", side - rocblas_side_left); }
+std::string text_of(rocblas_diagonal diag) { return letter("NU", diag - rocblas_diagonal_non_unit); }
 
 std::string text_of(rocblas_datatype type) {
   static constexpr const char* floating[] = {"f16_r", "f32_r", "f64_r", "f16_c", "f32_c", "f64_c"};

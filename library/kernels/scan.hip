@@ -36,15 +36,18 @@ struct Scan {
   unsigned* found;
 
   ROOK_ANYWHERE unsigned look(Size index, Size row, Size column) const {
-    const Size at = shape.offset(row, column, operand.step);
-    if (at < 0) return 0;
+    if (!shape.stores(row, column)) return 0;
+    const Size at = row + shape.column_axis(operand.step).at(column);
+    const auto counted = [&]<class T>(T value) {
+      return row == column && shape.diagonal == Shape::Diagonal::real ? T{value.re, 0} : value;
+    };
     switch (operand.type) {
       case types::f16: return classify(operand.member<Half>(index)[at]);
       case types::bf16: return classify(operand.member<Bfloat16>(index)[at]);
       case types::f32: return classify(operand.member<float>(index)[at]);
       case types::f64: return classify(operand.member<double>(index)[at]);
-      case types::c32: return classify(operand.member<Complex<float>>(index)[at]);
-      case types::c64: return classify(operand.member<Complex<double>>(index)[at]);
+      case types::c32: return classify(counted(operand.member<Complex<float>>(index)[at]));
+      case types::c64: return classify(counted(operand.member<Complex<double>>(index)[at]));
       default: return 0;
     }
   }
@@ -54,7 +57,7 @@ struct Scan {
     for (Size i = block * threads + thread_index(); i < count; i += blocks * threads) {
       const auto [rest, row] = rows.divide(i);
       const auto [index, column] = columns.divide(rest);
-      mine |= look(index, row, column);
+      mine |= look(index, shape.first_row(column) + row, column);
     }
     if (mine != 0) atomicOr(found, mine);
   }
@@ -63,9 +66,9 @@ struct Scan {
 }  // namespace
 
 unsigned scan(Queue& queue, const Operand& operand, const Shape& shape, Size batch_count) {
-  const Size count = shape.rows * shape.columns * batch_count;
+  const Size count = shape.height() * shape.columns * batch_count;
   const Size blocks = lesser(divide_up(count, Scan::threads), Size{8} * queue.chip.multiprocessors);
-  Scan kernel{operand, shape, Divisor(shape.rows), Divisor(shape.columns), count, blocks, nullptr};
+  Scan kernel{operand, shape, Divisor(shape.height()), Divisor(shape.columns), count, blocks, nullptr};
   unsigned found = 0;
   if (shape.layout == Shape::Layout::item && queue.host_pointers) {
     for (Size i = 0; i < count; ++i) found |= kernel.look(i / shape.columns, 0, i % shape.columns);

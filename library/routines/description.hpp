@@ -19,6 +19,9 @@
 namespace rook {
 
 using Op = rocblas_operation;
+using Fill = rocblas_fill;
+using Side = rocblas_side;
+using Diag = rocblas_diagonal;
 
 enum class Form : std::uint8_t { plain, batched, strided_batched };
 
@@ -44,10 +47,12 @@ struct OperandName {
 };
 
 namespace names {
-inline constexpr Name m{"m", "M"}, n{"n", "N"}, k{"k", "K"};
+inline constexpr Name m{"m", "M"}, n{"n", "N"}, k{"k", "K"}, kl{"kl", "kl"}, ku{"ku", "ku"};
+inline constexpr Name uplo{"uplo", "uplo"}, side{"side", "side"}, diag{"diag", "diag"};
 inline constexpr Name trans_a{"transposeA", "transA"}, trans_b{"transposeB", "transB"};
 inline constexpr Name alpha{"alpha", nullptr}, beta{"beta", nullptr};
 inline constexpr OperandName a{"lda", "stride_a"}, b{"ldb", "stride_b"}, c{"ldc", "stride_c"}, d{"ldd", "stride_d"};
+inline constexpr OperandName packed_a{nullptr, "stride_a"};
 inline constexpr OperandName x{"incx", "stride_x"}, y{"incy", "stride_y"};
 }  // namespace names
 
