@@ -64,6 +64,11 @@ template <class T> ROOK_ANYWHERE T conjugate_if(bool conjugate, T x) {
     return x;
 }
 
+// A factor that has no imaginary part multiplies as a real number: a complex 1 times Inf would give NaN.
+template <class T> ROOK_ANYWHERE T times(T factor, T x) {
+  return is_complex<T> && imaginary_part(factor) != 0 ? factor * x : real_part(factor) * x;
+}
+
 template <class T> using Real = decltype(real_part(T{}));
 
 // The type in which sums and products of T are formed.

@@ -25,14 +25,14 @@ struct Shape {
   enum class Diagonal : std::uint8_t { whole, real, unit };
 
   Layout layout;
-  Size rows, columns;                  // a vector is one row
-  Size least_step;                     // of a matrix
-  Size below = rows, above = columns;  // how many diagonals are stored on either side of the main one
-  Diagonal diagonal = Diagonal::whole;
+  Size rows, columns;  // a vector is one row
+  Size least_step;     // of a matrix
+  Size below, above;   // how many diagonals are stored on either side of the main one
+  Diagonal diagonal;
 
-  static Shape vector(Size length) { return {Layout::vector, 1, length, 0}; }
-  static Shape item(Size length = 1) { return {Layout::item, 1, length, 0}; }
-  static Shape matrix(Size rows, Size columns) { return {Layout::dense, rows, columns, rows}; }
+  static Shape vector(Size length) { return full(Layout::vector, 1, length, 0); }
+  static Shape item(Size length = 1) { return full(Layout::item, 1, length, 0); }
+  static Shape matrix(Size rows, Size columns) { return full(Layout::dense, rows, columns, rows); }
 
   // The matrix whose op() has these sizes.
   static Shape matrix(rocblas_operation op, Size rows, Size columns) {
@@ -74,6 +74,10 @@ struct Shape {
   }
 
  private:
+  static Shape full(Layout layout, Size rows, Size columns, Size least_step) {
+    return {layout, rows, columns, least_step, rows, columns, Diagonal::whole};
+  }
+
   static Shape triangle(rocblas_fill fill, Size order, Diagonal diagonal) {
     const bool upper = fill == rocblas_fill_upper;
     return {Layout::dense, order, order, order, upper ? 0 : order, upper ? order : 0, diagonal};

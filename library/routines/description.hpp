@@ -22,6 +22,7 @@ using Op = rocblas_operation;
 using Fill = rocblas_fill;
 using Side = rocblas_side;
 using Diag = rocblas_diagonal;
+using Layout = Shape::Layout;
 
 enum class Form : std::uint8_t { plain, batched, strided_batched };
 
@@ -52,8 +53,8 @@ inline constexpr Name uplo{"uplo", "uplo"}, side{"side", "side"}, diag{"diag", "
 inline constexpr Name trans_a{"transposeA", "transA"}, trans_b{"transposeB", "transB"};
 inline constexpr Name alpha{"alpha", nullptr}, beta{"beta", nullptr};
 inline constexpr OperandName a{"lda", "stride_a"}, b{"ldb", "stride_b"}, c{"ldc", "stride_c"}, d{"ldd", "stride_d"};
-inline constexpr OperandName packed_a{nullptr, "stride_a"};
 inline constexpr OperandName x{"incx", "stride_x"}, y{"incy", "stride_y"};
+constexpr OperandName a_in(Layout layout) { return {layout == Layout::packed ? nullptr : a.step, a.stride}; }
 }  // namespace names
 
 // What a routine does with an operand.

@@ -1,0 +1,43 @@
+// The launchers of level 2, but for gemv's. Element i of a vector is at i * step: see Operand::from_first_of.
+#pragma once
+
+#include "kernels/level2/view.hpp"
+#include "kernels/queue.hpp"
+
+namespace rook {
+
+// y = alpha op(A) x + beta y
+struct ViewProduct {
+  View a;
+  Scalar alpha;
+  Operand x;
+  Scalar beta;
+  Operand y;
+  Size batch_count;
+};
+
+void multiply_general(Queue& queue, rocblas_operation op, const ViewProduct& product);
+void multiply_symmetric(Queue& queue, const ViewProduct& product);  // Hermitian if the diagonal is real
+
+struct TriangularSystem {
+  rocblas_operation op;
+  View a;
+  Operand x;
+  Size batch_count;
+};
+
+void multiply_triangular(Queue& queue, const TriangularSystem& system);  // x = op(A) x
+void solve_triangular(Queue& queue, const TriangularSystem& system);     // x = op(A)^-1 x
+
+// A = alpha x y' + A, where ' transposes and may conjugate. If `mirrored`, the ' of that term is added as well.
+struct RankUpdate {
+  View a;  // a whole matrix or a whole triangle
+  bool conjugate, mirrored;
+  Scalar alpha;
+  Operand x, y;
+  Size batch_count;
+};
+
+void update(Queue& queue, const RankUpdate& problem);
+
+}  // namespace rook

@@ -1,0 +1,362 @@
+// Forward substitution, in one launch. Every triangle and transposition is first viewed as a lower triangle.
+#include "arch/signals.hpp"
+#include "kernels/access.hpp"
+#include "kernels/combine.hpp"
+#include "kernels/level2/level2.hpp"
+#include "kernels/level2/pivot.hpp"
+
+namespace rook {
+namespace {
+
+constexpr int lane_bits = 5, lanes = 1 << lane_bits;  // that substitute together: a wave, or half of a wide one
+
+// Element (i, j) is at rows.at(i) + columns.at(j).
+struct Lower {
+  Operand a, x;
+  Axis rows, columns;
+  Region<Size> region;  // without the diagonal
+  bool by_rows;         // whether the elements of a row are neighbours in memory
+  bool conjugate, unit;
+  Size batch_count;
+
+  template <class T> ROOK_DEVICE Pivot<T> pivot(const T* matrix, Size i) const {
+    const bool stored = !unit && i < region.n;
+    return Pivot<T>::of(stored ? conjugate_if(conjugate, matrix[rows.at(i) + columns.at(i)]) : convert<T>(1.0F));
+  }
+
+  template <class T> ROOK_DEVICE T right_side(const T* vector, Size i) const {
+    return i < region.n ? vector[i * x.step] : T{};
+  }
+};
+
+Lower as_lower(const TriangularSystem& system) {
+  const Size n = system.a.region.n;
+  const bool transposed = system.op != rocblas_operation_none;
+  Lower lower{.a = system.a.data,
+              .x = system.x,
+              .rows = transposed ? system.a.columns : Axis{},
+              .columns = transposed ? Axis{} : system.a.columns,
+              .region = {n, n, system.a.region.width(), -1},
+              .by_rows = transposed,
+              .conjugate = system.op == rocblas_operation_conjugate_transpose,
+              .unit = system.a.diagonal == Shape::Diagonal::unit,
+              .batch_count = system.batch_count};
+  if (n > 1 && system.a.region.upper() != transposed) {
+    lower.rows = lower.rows.reversed(n);
+    lower.columns = lower.columns.reversed(n);
+    lower.x = system.x.shifted((n - 1) * system.x.step);
+    lower.x.step = -system.x.step;
+  }
+  return lower;
+}
+
+// For many small or narrow systems. A few lanes, more than the band is wide, take each system from top to bottom. A
+// lane holds its row of the rows being solved, and its row of those after them.
+template <class T> struct SolveInWave {
+  static constexpr int threads = 128, at_once = 8;
+
+  Lower lower;
+  Lanes team;
+
+  ROOK_DEVICE void operator()(Size block) const {
+    const Size number = block * (threads >> team.bits) + team.set();
+    const Size index = lesser(number, lower.batch_count - 1);  // spare lanes must shuffle too
+    const T* a = member<T>(lower.a, index);
+    T* x = member<T>(lower.x, index);
+    const int lane = team.mine(), size = team.count();
+    const Size n = lower.region.n;
+    const auto right_side = [&](Size i) { return number == index ? lower.right_side(x, i) : T{}; };
+
+    T rest = right_side(lane);
+    for (Size top = 0; top < n; top += size) {
+      T next = right_side(top + lane + size);
+      const Pivot<T> pivot = lower.pivot(a, top + lane);
+      const T *my_row = a + lower.rows.at(top + lane), *next_row = a + lower.rows.at(top + lane + size);
+      const Region<int> region = lower.region.near(top, top);
+      const int count = lesser(size, region.n);
+      const auto has = [&](int column) {
+        return column < count && region.has(column < lane ? lane : lane + size, column);
+      };
+      for (int first = 0; first < count; first += at_once) {
+        const Axis columns = lower.columns.from(top + first);
+        T elements[at_once] = {};
+        repeat<at_once>([&](int k) {
+          if (has(first + k)) elements[k] = (first + k < lane ? my_row : next_row)[columns.at(k)];
+        });
+        repeat<at_once>([&](int k) {
+          const int column = first + k;
+          if (column >= count) return;
+          const T solved = shuffle(pivot.divide(pivot.scale * rest), lane_index() - lane + column);
+          const T element = -conjugate_if(lower.conjugate, elements[k]);
+          if (has(column) && column < lane) rest = multiply_add(element, solved, rest);
+          if (has(column) && column >= lane) next = multiply_add(element, solved, next);
+        });
+      }
+      if (number == index && lane < count) x[(top + lane) * lower.x.step] = pivot.divide(pivot.scale * rest);
+      rest = next;
+    }
+  }
+};
+
+// Where the blocks of one launch meet, in the scratch's counters. The last block of each system leaves its part zero.
+struct Meeting {
+  static constexpr int line = 32;             // counters to a cache line
+  static constexpr int relay_counters = 256;  // for the words of one step's solution, each with its tag
+
+  unsigned* counters;
+  bool relays;
+
+  ROOK_ANYWHERE int per_system() const { return relays ? line + relay_counters : 1; }
+  Size capacity() const { return (Scratch::counter_count - line) / per_system(); }
+
+  ROOK_DEVICE unsigned* tickets() const { return counters; }
+  ROOK_DEVICE unsigned* steps_done(Size system) const { return counters + line + system * per_system(); }
+  ROOK_DEVICE std::uint64_t* relay(Size system) const {
+    return reinterpret_cast<std::uint64_t*>(steps_done(system) + line);
+  }
+};
+
+// A block solves one step of `side` rows. It takes steps in the order in which blocks start, so it waits only for
+// blocks that are running. It subtracts the tiles to its left as their steps are done, and then one wave substitutes.
+//
+// The time is that of the chain from step to step. So the last tile waits in registers and the diagonal one in shared
+// memory, and the step before sends its solution through the relay, which saves two trips to memory and a fence.
+template <class T> struct SolveInSteps {
+  static constexpr int own = sizeof(T) == 16 ? 1 : 2, side = own * lanes;  // rows of a lane, and of a block
+  static constexpr int grid_bits = 4, grid = 1 << grid_bits, threads = grid * grid, resident_blocks = 2;
+  static constexpr int span = side / grid;  // a thread has span by span elements of a tile, `grid` apart
+  static constexpr int own_words = own * sizeof(T) / 4;
+  static_assert(2 * own_words * lanes <= Meeting::relay_counters);
+
+  using Own = Run<T, own>;
+  using Span = Run<T, span>;
+  using Patch = Run<Span, span>;
+
+  struct Shared {
+    Own diagonal[side][lanes + 1];  // by columns
+    Own sums[grid][lanes + 1];
+    Own right_side[lanes];
+    Pivot<T> pivots[side];
+    alignas(Own) std::uint32_t relayed[lanes * own_words];
+    unsigned ticket, steps_done;
+  };
+
+  Lower lower;
+  Meeting meeting;
+  Divisor systems;
+  Size steps;
+
+  // What a thread keeps for the whole step.
+  struct Place {
+    Size system, step;
+    int row, column;  // of its first element in a tile
+    const T* rows[span];
+    T* x;
+  };
+
+  ROOK_DEVICE void operator()(Size block) const {
+    auto& shared = shared_memory<Shared>();
+    if (steps > 1) {
+      if (thread_index() == 0)
+        shared.ticket = take_ticket(meeting.tickets(), static_cast<unsigned>(steps * systems.value));
+      __syncthreads();
+      block = shared.ticket;
+    }
+    const auto [step, system] = systems.divide(block);
+    const int fast = thread_index() % grid, slow = thread_index() / grid;
+    Place place{system, step, lower.by_rows ? slow : fast, lower.by_rows ? fast : slow, {}, member<T>(lower.x, system)};
+    const T* a = member<T>(lower.a, system);
+    repeat<span>([&](int r) { place.rows[r] = a + lower.rows.at(step * side + place.row + r * grid); });
+
+    stage_diagonal(place, a);
+    const Span sums = step > 0 ? left_of_diagonal(place) : Span{};
+    repeat<span>([&](int r) { element(shared.sums[place.column], place.row + r * grid) = sums[r]; });
+    __syncthreads();
+
+    if (wave_index() == 0) publish(place, substitute(step));
+    if (steps == 1) return;
+    // The relay lets this step end before the one before it has been counted.
+    if (thread_index() == threads - 1) acquire(meeting.steps_done(system), static_cast<unsigned>(step));
+    __syncthreads();
+    if (thread_index() == threads - 1) release(meeting.steps_done(system), tag_after(step));
+  }
+
+  ROOK_DEVICE static T& element(Own* column, int row) { return column[row / own][row % own]; }
+  ROOK_DEVICE unsigned tag_after(Size step) const { return step + 1 < steps ? static_cast<unsigned>(step + 1) : 0; }
+
+  ROOK_DEVICE Region<int> region_of(const Place& place, Size tile) const {
+    return lower.region.near(place.step * side + place.row, tile * side + place.column);
+  }
+
+  ROOK_DEVICE Patch load(const Place& place, Size tile) const {
+    const Region<int> region = region_of(place, tile);
+    const Axis columns = lower.columns.from(tile * side + place.column);
+    Patch patch{};
+    repeat<span>([&](int c) {
+      const Size offset = columns.at(c * grid);
+      repeat<span>([&](int r) {
+        if (region.has(r * grid, c * grid)) patch[c][r] = place.rows[r][offset];
+      });
+    });
+    return patch;
+  }
+
+  ROOK_DEVICE void stage_diagonal(const Place& place, const T* a) const {
+    auto& shared = shared_memory<Shared>();
+    const Patch patch = load(place, place.step);
+    if (const int row = thread_index(); row < side) {
+      const T right = lower.right_side(place.x, place.step * side + row);
+      shared.pivots[row] = lower.pivot(a, place.step * side + row);
+      element(shared.right_side, row) = right;
+    }
+    repeat<span>([&](int c) {
+      repeat<span>([&](int r) {
+        element(shared.diagonal[place.column + c * grid], place.row + r * grid) =
+            -conjugate_if(lower.conjugate, patch[c][r]);
+      });
+    });
+  }
+
+  // This thread's share of the products of the earlier steps' solutions.
+  ROOK_DEVICE Span left_of_diagonal(const Place& place) const {
+    auto& shared = shared_memory<Shared>();
+    Size known_done = 0;
+    const auto await = [&](Size count) {
+      if (count <= known_done) return;
+      if (thread_index() == 0)
+        shared.steps_done = acquire(meeting.steps_done(place.system), static_cast<unsigned>(count));
+      __syncthreads();
+      known_done = shared.steps_done;
+      __syncthreads();
+    };
+    const auto solution = [&](Size tile) {
+      await(tile + 1);
+      return gather<span>(place.x + (tile * side + place.column) * lower.x.step, grid * lower.x.step, span);
+    };
+    Span sums{};
+    const auto add = [&](const Patch& patch, int below, const Span& solved) {
+      repeat<span>([&](int c) {
+        repeat<span>([&](int r) {
+          if ((r - c) * grid <= below)
+            sums[r] = multiply_add(conjugate_if(lower.conjugate, patch[c][r]), solved[c], sums[r]);
+        });
+      });
+    };
+
+    const Size last = place.step - 1;
+    const Patch nearest = load(place, last);
+    const int nearest_below = region_of(place, last).below;
+    ROOK_NO_UNROLL
+    for (Size tile = greater<Size>(0, place.step * side - lower.region.below) / side; tile < last; ++tile) {
+      const Patch patch = load(place, tile);
+      add(patch, region_of(place, tile).below, solution(tile));
+    }
+    if (meeting.relays) await(last - 1);  // so that few blocks poll the relay
+    add(nearest, nearest_below, meeting.relays ? relayed(place) : solution(last));
+    return sums;
+  }
+
+  ROOK_DEVICE Span relayed(const Place& place) const {
+    auto& shared = shared_memory<Shared>();
+    if (const int slot = thread_index(); slot < lanes * own_words) {
+      shared.relayed[slot % lanes * own_words + slot / lanes] =
+          receive(meeting.relay(place.system) + slot, static_cast<unsigned>(place.step));
+    }
+    __syncthreads();
+    return gather<span>(reinterpret_cast<const T*>(shared.relayed) + place.column, grid, span);
+  }
+
+  // The lanes take turns: each solves its own rows, which the later ones then subtract.
+  ROOK_DEVICE Own substitute(Size step) const {
+    const auto& shared = shared_memory<Shared>();
+    const int lane = thread_index() % lanes;
+    const Region<int> region = lower.region.near(step * side, step * side);
+    Pivot<T> pivots[own];
+    repeat<own>([&](int r) { pivots[r] = shared.pivots[lane * own + r]; });
+    const auto scaled = [&](Own values) {
+      repeat<own>([&](int r) { values[r] = pivots[r].scale * values[r]; });
+      return values;
+    };
+
+    Own sum = shared.sums[0][lane], rest = shared.right_side[lane];
+    repeat<grid - 1>([&](int part) { sum = merged(sum, shared.sums[part + 1][lane]); });
+    repeat<own>([&](int r) { rest[r] = rest[r] - sum[r]; });
+    rest = scaled(rest);
+
+    const Own inner = scaled(shared.diagonal[lane * own][lane]);
+    const auto solve_own = [&] {
+      Own solved{pivots[0].divide(rest[0])};
+      if constexpr (own == 2)
+        solved[1] = pivots[1].divide(region.below > 0 ? multiply_add(inner[1], solved[0], rest[1]) : rest[1]);
+      return solved;
+    };
+    constexpr int unrolled = 4;
+    ROOK_NO_UNROLL
+    for (int first = 0; first * own < lesser(side, region.n); first += unrolled) {
+      repeat<unrolled>([&](int k) {
+        const int turn = first + k;
+        Own columns[own];
+        repeat<own>([&](int c) { columns[c] = scaled(shared.diagonal[turn * own + c][lane]); });
+        const Own solved = shuffle(solve_own(), turn);
+        const int slack = lane > turn ? region.below - (lane - turn) * own : -side;
+        repeat<own>([&](int c) {
+          repeat<own>([&](int r) {
+            if (r - c <= slack) rest[r] = multiply_add(columns[c][r], solved[c], rest[r]);
+          });
+        });
+      });
+    }
+    return solve_own();
+  }
+
+  ROOK_DEVICE void publish(const Place& place, const Own& solved) const {
+    const int lane = thread_index();
+    if (lane >= lanes) return;
+    if (meeting.relays) {
+      const unsigned tag = tag_after(place.step);
+      const auto words = bits_as<Run<std::uint32_t, own_words>>(solved);
+      repeat<own_words>(
+          [&](int w) { send(meeting.relay(place.system) + w * lanes + lane, tag, tag == 0 ? 0 : words[w]); });
+    }
+    const Size i = place.step * side + lane * own;
+    scatter(place.x + i * lower.x.step, lower.x.step, count_below(lower.region.n - i, 0, own), solved);
+  }
+};
+
+template <class T> void solve_in_wave(Queue& queue, const Lower& lower) {
+  using Kernel = SolveInWave<T>;
+  const Size rows = greater(lower.region.below + 1, lesser<Size>(lower.region.n, Kernel::at_once));
+  const Lanes team{0, Lanes::bits_for(rows)};
+  queue.plan = {"solve_in_wave"};
+  launch(queue, divide_up(lower.batch_count, Kernel::threads >> team.bits), Kernel{lower, team});
+}
+
+template <class T> void solve_in_steps(Queue& queue, const Lower& lower) {
+  using Kernel = SolveInSteps<T>;
+  const Size steps = divide_up(lower.region.n, Kernel::side);
+  queue.plan = {"solve_in_steps"};
+  if (steps == 1) return launch(queue, lower.batch_count, Kernel{lower, {}, Divisor(lower.batch_count), steps});
+
+  // A batch too large for relays keeps the chip busy without them.
+  Meeting meeting{queue.scratch()->counters, true};
+  meeting.relays = lower.batch_count <= meeting.capacity();
+  const Size at_once = lesser(meeting.capacity(), Size{std::numeric_limits<unsigned>::max()} / steps);
+  for (Size first = 0; first < lower.batch_count; first += at_once) {
+    Lower some = lower;
+    some.a = lower.a.skipping(first);
+    some.x = lower.x.skipping(first);
+    some.batch_count = lesser(at_once, lower.batch_count - first);
+    launch(queue, steps * some.batch_count, Kernel{some, meeting, Divisor(some.batch_count), steps});
+  }
+}
+
+}  // namespace
+
+void solve_triangular(Queue& queue, const TriangularSystem& system) {
+  const Lower lower = as_lower(system);
+  const bool in_wave =
+      lower.region.below < lanes && (lower.region.n <= lanes || lower.batch_count >= queue.chip.multiprocessors);
+  with_blas_type(lower.a.type, [&]<class T>(T) { (in_wave ? solve_in_wave<T> : solve_in_steps<T>)(queue, lower); });
+}
+
+}  // namespace rook

@@ -1,0 +1,60 @@
+// What the two kernels behind a ViewProduct compute, and how they are launched.
+#pragma once
+
+#include "kernels/level2/level2.hpp"
+#include "kernels/level2/staircase.hpp"
+
+namespace rook {
+
+// y = alpha (A x + A^T x + D x) + beta y, with only the terms that are asked for. D is the main diagonal of a triangle.
+// It is no part of A's region, so that no inner loop treats it specially.
+struct Terms : ViewProduct {
+  bool plain, transposed, diagonal;
+  bool conjugate;  // A^T and D
+  Size first_member = 0;
+
+  ROOK_ANYWHERE Size outputs() const { return plain ? a.region.m : a.region.n; }
+
+  template <class T> ROOK_ANYWHERE T diagonal_term(const T* matrix, const T* vector, Size i) const {
+    const T factor = vector[i * x.step];
+    if (a.diagonal == Shape::Diagonal::unit) return factor;
+    const T element = matrix[i + a.columns.at(i)];
+    return a.diagonal == Shape::Diagonal::real ? real_part(element) * factor
+                                               : conjugate_if(conjugate, element) * factor;
+  }
+
+  template <class T> ROOK_ANYWHERE void finish(Size member, Size i, T factor, T sum) const {
+    const T kept = beta.get<T>(member);
+    if (factor == T{} && kept == convert<T>(1.0F)) return;
+    T& result = y.member<T>(member)[i * y.step];
+    result = kept == T{} ? times(factor, sum) : times(factor, sum) + times(kept, result);
+  }
+};
+
+// Each block owns some elements of y, and sums all their terms. x may be y only if the plan has one strip.
+struct StripPlan {
+  int output_bits;  // a strip has 2^output_bits elements of y
+  int sum_bits;     // each is shared by 2^sum_bits threads; the block's other threads serve other members
+  int step_bits;    // 2^step_bits rows go through the columns in step, so that their loads coalesce
+  Size strips;
+
+  static StripPlan of(const Terms& terms, const Chip& chip);
+};
+
+void multiply_in_strips(Queue& queue, const Terms& terms, const StripPlan& plan);
+
+// Each block reads one tile of a triangle, once, for both terms. x may be y.
+struct TilePlan {
+  static constexpr int side = 128;
+
+  Staircase tiles;
+
+  static TilePlan of(const Terms& terms) { return {Staircase::over(terms.a.region, side)}; }
+  ROOK_ANYWHERE Size slots() const { return lesser(tiles.segments, 2 * tiles.reach + 1); }  // of each segment
+  ROOK_ANYWHERE Size partials() const { return tiles.segments * slots() * side; }           // of each member
+};
+
+// Takes a counter for each segment of each member.
+void multiply_in_tiles(Queue& queue, const Terms& terms, const TilePlan& plan, void* partials);
+
+}  // namespace rook

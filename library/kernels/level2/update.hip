@@ -1,0 +1,102 @@
+#include "kernels/access.hpp"
+#include "kernels/combine.hpp"
+#include "kernels/level2/level2.hpp"
+#include "kernels/level2/staircase.hpp"
+
+namespace rook {
+namespace {
+
+constexpr int block_bits = 8;
+
+// A thread updates a patch of `rows` by `columns` elements. Those of 2^row_bits by 2^column_bits threads interleave to
+// make a tile, and the block's other threads do the same for other members of the batch.
+template <class T> struct Update {
+  static constexpr int threads = 1 << block_bits, resident_blocks = sizeof(T) == 4 ? 4 : sizeof(T) == 8 ? 3 : 2;
+  static constexpr int rows = 4, columns = sizeof(T) == 16 ? 2 : 4;
+
+  RankUpdate problem;
+  Lanes row_lanes, column_lanes;
+  bool triangle;
+  Staircase squares;  // of a triangle, each as high as a tile
+  Divisor run;        // the tiles across a square, or down a whole matrix
+  Divisor tiles;
+
+  ROOK_DEVICE void operator()(Size block) const {
+    const auto [team, tile] = tiles.divide(block);
+    const int member_bit = row_lanes.bits + column_lanes.bits;
+    const Size index = (team << (block_bits - member_bit)) + (thread_index() >> member_bit);
+    if (index >= problem.batch_count) return;
+    const T alpha = problem.alpha.get<T>(index);
+    if (alpha == T{}) return;
+
+    const int height = rows << row_lanes.bits, width = columns << column_lanes.bits;
+    const auto [outer, inner] = run.divide(tile);
+    Size i = inner * height, j = outer * width;
+    if (triangle) {
+      const auto [row, column] = squares.at(outer);
+      i = row * height;
+      j = column * height + inner * width;
+    }
+    update_patch(index, alpha, i + row_lanes.mine(), j + column_lanes.mine() * columns);
+  }
+
+  ROOK_DEVICE void update_patch(Size index, T alpha, Size i, Size j) const {
+    const Region<int> region = problem.a.region.near(i, j);
+    const Axis axis = problem.a.columns.from(j);
+    T* a = member<T>(problem.a.data, index) + i;
+    const auto for_each = [&](auto visit) {
+      repeat<columns>([&](int c) {
+        T* column = a + axis.at(c);
+        repeat<rows>([&](int r) {
+          if (const int down = r << row_lanes.bits; region.has(down, c)) visit(column[down], r, c);
+        });
+      });
+    };
+
+    Run<T, rows> patch[columns] = {};
+    for_each([&](const T& element, int r, int c) { patch[c][r] = element; });
+    const auto add = [&](T factor, const Operand& x, const Operand& y) {
+      const auto left = gather<rows>(member<T>(x, index) + i * x.step, x.step * row_lanes.count(),
+                                     count_below(region.m, row_lanes.bits, rows));
+      const auto right = gather<columns>(member<T>(y, index) + j * y.step, y.step, region.n);
+      repeat<columns>([&](int c) {
+        const T multiple = times(factor, conjugate_if(problem.conjugate, right[c]));
+        repeat<rows>([&](int r) { patch[c][r] = multiply_add(left[r], multiple, patch[c][r]); });
+      });
+    };
+    add(alpha, problem.x, problem.y);
+    if (problem.mirrored) add(conjugate_if(problem.conjugate, alpha), problem.y, problem.x);
+
+    const bool hermitian = is_complex<T> && problem.a.diagonal == Shape::Diagonal::real;
+    for_each([&](T& element, int r, int c) {
+      const bool real = hermitian && i + (r << row_lanes.bits) == j + c;
+      element = real ? convert<T>(real_part(patch[c][r])) : patch[c][r];
+    });
+  }
+};
+
+template <class T> void update_as(Queue& queue, const RankUpdate& problem) {
+  using Kernel = Update<T>;
+  const auto [m, n, below, above] = problem.a.region;
+  // Short columns take a thread for each row, so that they still coalesce.
+  const int bits_down = greater(Lanes::bits_for(divide_up(m, Kernel::rows)), Lanes::bits_for(lesser<Size>(m, 8)));
+  const int column_bits = lesser(block_bits - lesser(bits_down, 5), Lanes::bits_for(divide_up(n, Kernel::columns)));
+  const int row_bits = lesser(block_bits - column_bits, bits_down);
+  const Size height = Kernel::rows << row_bits, width = Kernel::columns << column_bits;
+
+  const bool triangle = below < m - 1 || above < n - 1;
+  const Staircase squares = Staircase::over(problem.a.region, height);
+  const Size run = triangle ? divide_up(lesser(height, n), width) : divide_up(m, height);
+  const Size tiles = run * (triangle ? squares.count() : divide_up(n, width));
+  launch(queue, tiles * divide_up(problem.batch_count, Kernel::threads >> (row_bits + column_bits)),
+         Kernel{problem, {0, row_bits}, {row_bits, column_bits}, triangle, squares, Divisor(run), Divisor(tiles)});
+}
+
+}  // namespace
+
+void update(Queue& queue, const RankUpdate& problem) {
+  queue.plan = {"rank_update"};
+  with_blas_type(problem.a.data.type, [&]<class T>(T) { update_as<T>(queue, problem); });
+}
+
+}  // namespace rook
