@@ -46,7 +46,8 @@ struct Factor {
 
   // `fill` is of the matrix as it lies in memory.
   Factor with(Structure kind, rocblas_fill fill) const {
-    return {matrix, k_major, conjugate, kind, k_major ? Triangle{fill}.transposed() : Triangle{fill}};
+    const Triangle in_memory{fill};  // nvcc crashes on a temporary here
+    return {matrix, k_major, conjugate, kind, k_major ? in_memory.transposed() : in_memory};
   }
 
   ROOK_ANYWHERE Size row_step() const { return k_major ? matrix.step : 1; }
