@@ -79,7 +79,7 @@ Checks& Checks::operands() {
     if (each.operand->data != nullptr) {
       require(fits_in_memory(each), rocblas_status_invalid_size);
     } else if (undecidable && factor != nullptr) {
-      *factor = Scalar::of(0);
+      *factor = {.type = factor->type};
     } else {
       require(false, undecidable && may_leave_output_ ? rocblas_status_success : rocblas_status_invalid_pointer);
     }

@@ -75,6 +75,11 @@ template <class T> using Real = decltype(real_part(T{}));
 template <class T>
 using Arithmetic = std::conditional_t<sizeof(T) == 1, std::int32_t, std::conditional_t<sizeof(T) == 2, float, T>>;
 
+// Single precision for a type of double precision. Any other stays.
+template <class T>
+using Narrower =
+    std::conditional_t<!std::is_same_v<Real<T>, double>, T, std::conditional_t<is_complex<T>, Complex<float>, float>>;
+
 // Converts with one rounding, to nearest. A complex value loses its imaginary part in a real type.
 template <class To, class From> ROOK_ANYWHERE To convert(From x) {
   if constexpr (std::is_same_v<To, From>) {

@@ -66,9 +66,6 @@ ROOK_DEVICE void publish_barriers(bool in_cluster) {
   if (in_cluster) asm volatile("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned;" ::: "memory");
 }
 
-// Among the 128 threads of one warpgroup.
-ROOK_DEVICE void synchronize_group(int group) { asm volatile("bar.sync %0, 128;" ::"r"(group + 1) : "memory"); }
-
 template <int Registers> ROOK_DEVICE void shrink_registers() {
   asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
 }
@@ -102,10 +99,8 @@ ROOK_DEVICE void store_box(const void* from, const TensorMap& map, Coordinates a
       : "memory");
 }
 
-// Until at most `Pending` of this thread's stores still read shared memory.
-template <int Pending> ROOK_DEVICE void wait_for_stores() {
-  asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
-}
+// Until none of this thread's stores still reads shared memory.
+ROOK_DEVICE void wait_for_stores() { asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory"); }
 
 // Orders ordinary accesses of shared memory before those of the accelerator.
 ROOK_DEVICE void fence_shared_memory() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }

@@ -46,11 +46,10 @@ class Barrier {
 };
 
 inline void publish_barriers(bool /*in_cluster*/) { __syncthreads(); }
-inline void synchronize_group(int group) { minihip::barrier(group + 1, 128); }
 template <int> void shrink_registers() {}
 template <int> void grow_registers() {}
 inline void prefetch_map(const TensorMap&) {}
-template <int> void wait_for_stores() {}
+inline void wait_for_stores() {}
 inline void fence_shared_memory() {}
 inline void begin_multiplies() {}
 inline void commit_multiplies() {}

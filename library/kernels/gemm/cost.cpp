@@ -29,17 +29,27 @@ constexpr double copy_launch = 3500, fallback_launch = 2500;
 constexpr double combine_latency = 3500, combine_bytes = 48;
 
 // The larger of two limits, rounded off: where they are close, neither hides the other completely.
-double overlapped(double a, double b) { return std::cbrt(a * a * a + b * b * b); }
+double overlapped(double a, double b) { return std::sqrt(std::sqrt(a * a * a * a + b * b * b * b)); }
 
 double real(Size size) { return static_cast<double>(size); }
 
 }  // namespace
 
+double least_estimate(const Problem& problem, const Method& method) {
+  const TileGrid grid(problem, method.rows, method.columns);
+  const double products =
+      real(grid.down * method.rows) * real(grid.across * method.columns) * real(problem.k) * real(problem.batch_count);
+  const Costs& cost = costs[static_cast<int>(method.loop)];
+  return products / (problem.has_zeros() ? 2 : 1) / method.rate(problem.chip->family) / cost.efficiency /
+             problem.chip->multiprocessors +
+         cost.launch + cost.piece_latency;
+}
+
 double estimate(const Problem& problem, const Plan& plan) {
   const Method& method = *plan.method;
   const Costs& cost = costs[static_cast<int>(method.loop)];
   const Chip& chip = *problem.chip;
-  const auto [m, n, k, batch_count] = plan.panel;
+  const auto [m, n, k, batch_count] = static_cast<const Extents&>(plan.panel);
   const double in_bytes = bytes_of(problem.input), out_bytes = bytes_of(problem.output),
                processors = chip.multiprocessors;
   const int blocks = method.loop == Loop::hopper ? plan.team : 1, turns = method.loop == Loop::direct ? plan.team : 1;
@@ -59,9 +69,8 @@ double estimate(const Problem& problem, const Plan& plan) {
     return overlapped(busy,
                       std::ceil(pieces / at_once) * (std::ceil(steps / turns) * step_latency + cost.piece_latency));
   };
-  const double tiles =
-      real(divide_up(m, method.rows * blocks)) * real(divide_up(n, method.columns)) * real(batch_count);
-  const Size steps = divide_up(k, method.step);
+  const double tiles = real(plan.tiles());
+  const Size steps = divide_up(problem.has_zeros() ? k / 2 : k, method.step);
   double clocks = phase(tiles - real(plan.cut_tiles), real(steps)) +
                   phase(real(plan.cut_tiles * plan.parts), real(divide_up(steps, plan.parts)));
 

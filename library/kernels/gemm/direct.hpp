@@ -134,7 +134,7 @@ template <class T, class Instruction, DirectShape Shape> Method direct_method() 
           .sum_bytes = sizeof(typename Instruction::Sum),
           .shared_bytes = sizeof(typename Kernel::Shared),
           .rate = Instruction::rate,
-          .run = [](Queue& queue, const Job& job, const Copies&) {
+          .run = [](Queue& queue, const Job& job) {
             launch(queue, divide_up(job.schedule.pieces * job.team, Shape.waves), Kernel{job});
           }};
 }

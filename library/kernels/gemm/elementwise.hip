@@ -1,6 +1,7 @@
 // A thread for each result: for matrices smaller than any matrix instruction, and for products with nothing to sum.
 #include "kernels/gemm/method.hpp"
 #include "kernels/gemm/store.hpp"
+#include "kernels/gemm/structure.hpp"
 
 namespace rook {
 namespace {
@@ -8,29 +9,41 @@ namespace {
 template <class T> struct OneSum {
   using Element = T;
   static constexpr int rows = 1, columns = 1, count = 1, in_group = 1;
-  static ROOK_DEVICE int row(int, int) { return 0; }
-  static ROOK_DEVICE int column(int, int) { return 0; }
+  static ROOK_DEVICE int row(int /*lane*/, int /*i*/) { return 0; }
+  static ROOK_DEVICE int column(int /*lane*/, int /*i*/) { return 0; }
 
   Arithmetic<T> sums[1] = {};
 };
 
-template <class T> struct Elementwise {
+// The `Plain` kernel takes only general factors of type T.
+template <class T, bool Plain> struct Elementwise {
   using Sum = Arithmetic<T>;
-  static constexpr int threads = 256, resident_blocks = sizeof(T) == 16 ? 4 : 6, step = 4;
+  static constexpr int threads = 256, resident_blocks = Plain && sizeof(T) < 16 ? 6 : 4, step = 4;
 
   Product product;
   Divisor m, n;
+  bool only_nans;
 
   ROOK_DEVICE void operator()(Size block) const {
     const auto [columns_before, row] = m.divide(block * threads + thread_index());
     const auto [index, column] = n.divide(columns_before);
     if (index >= product.batch_count) return;
     OneSum<T> result;
-    if (!has_no_product<T>(product)) result.sums[0] = dot(index, row, column);
+    if constexpr (Plain) {
+      if (!has_no_product<T>(product)) result.sums[0] = plain_dot(index, row, column);
+    } else {
+      if (only_nans && !is_nan(member<T>(product.d, index)[row + column * product.d.step])) return;
+      if (!has_no_product<T>(product)) {
+        const bool widens = product.a.matrix.type != type_of<T>;
+        result.sums[0] = widens ? dot<Narrower<T>>(index, row, column) : dot<T>(index, row, column);
+      }
+    }
     store(product, index, row, column, result);
   }
 
-  ROOK_DEVICE Sum dot(Size index, Size row, Size column) const {
+  static ROOK_DEVICE bool is_nan(T x) { return !(x == x); }  // NOLINT(misc-redundant-expression)
+
+  ROOK_DEVICE Sum plain_dot(Size index, Size row, Size column) const {
     const T* a = member<const T>(product.a.matrix, index) + row * product.a.row_step();
     const T* b = member<const T>(product.b.matrix, index) + column * product.b.row_step();
     Sum sum{};
@@ -49,24 +62,57 @@ template <class T> struct Elementwise {
     }
     return sum;
   }
+
+  // Leaves out the zeros of a triangular factor, which would turn an infinity in the other into NaN.
+  template <class Stored> ROOK_DEVICE Sum dot(Size index, Size row, Size column) const {
+    const auto* a = member<const Stored>(product.a.matrix, index);
+    const auto* b = member<const Stored>(product.b.matrix, index);
+    Size first = 0, end = product.k;
+    const auto restrict_to = [&](const Factor& factor, Size its_row) {
+      if (!factor.is_triangular()) return;
+      const Size diagonal = its_row - factor.stored.offset;
+      if (factor.stored.fill == rocblas_fill_upper) {
+        first = greater(first, diagonal);
+      } else {
+        end = lesser(end, diagonal + 1);
+      }
+    };
+    restrict_to(product.a, row);
+    restrict_to(product.b, column);
+    Sum sum{};
+    for (Size k = first; k < end; ++k) {
+      sum = multiply_add(convert<Sum>(element_of(product.a, a, row, k)),
+                         convert<Sum>(element_of(product.b, b, column, k)), sum);
+    }
+    return sum;
+  }
 };
 
+template <class Kernel> void launch_elementwise(Queue& queue, const Product& p, bool only_nans = false) {
+  launch(queue, divide_up(p.m * p.n * p.batch_count, Kernel::threads),
+         Kernel{p, Divisor(p.m), Divisor(p.n), only_nans});
+}
+
+template <class T> void run(Queue& queue, const Job& job) {
+  const Product& p = job.product;
+  if constexpr (sizeof(T) >= 4) {
+    if (!p.a.stored.is_full() || !p.b.stored.is_full() || p.a.matrix.type != type_of<T>) {
+      return launch_elementwise<Elementwise<T, false>>(queue, p);
+    }
+  }
+  launch_elementwise<Elementwise<T, true>>(queue, p);
+}
+
 template <class T> Method method() {
-  using Kernel = Elementwise<T>;
   return {.loop = Loop::elementwise,
           .instruction = "fma",
           .input = type_of<T>,
           .rows = 1,
           .columns = 1,
-          .step = Kernel::step,
-          .resident_blocks = Kernel::resident_blocks,
+          .step = Elementwise<T, true>::step,
+          .resident_blocks = Elementwise<T, true>::resident_blocks,
           .rate = [](Family) { return 8.0; },
-          .run =
-              [](Queue& queue, const Job& job, const Copies&) {
-                const Product& p = job.product;
-                launch(queue, divide_up(p.m * p.n * p.batch_count, Kernel::threads),
-                       Kernel{p, Divisor(p.m), Divisor(p.n)});
-              }};
+          .run = run<T>};
 }
 
 }  // namespace
@@ -74,6 +120,10 @@ template <class T> Method method() {
 void add_elementwise_methods(Methods& methods) {
   methods.insert(methods.end(), {method<float>(), method<double>(), method<Complex<float>>(), method<Complex<double>>(),
                                  method<Half>(), method<Bfloat16>(), method<std::int8_t>()});
+}
+
+void recompute_nans(Queue& queue, const Product& product) {
+  with_blas_type(product.d.type, [&]<class T>(T) { launch_elementwise<Elementwise<T, false>>(queue, product, true); });
 }
 
 }  // namespace rook

@@ -16,42 +16,38 @@ struct Choice {
   Schedule schedule;
 };
 
-// Planning takes several times as long as a launch, and programs repeat a few problems many times.
-Choice best_choice(const Problem& problem) {
+// Planning takes longer than a launch, and programs repeat a few problems many times.
+Choice choose(const Problem& problem) {
   struct Entry {
     Problem problem;
     Choice choice;
   };
-  constexpr int index_bits = 7;
+  constexpr int index_bits = 8;
   static thread_local const auto cache = std::make_unique<std::array<Entry, 1 << index_bits>>();
-  std::uint64_t hash = problem.input + problem.a_k_major * 256 + problem.b_k_major * 512 + problem.is_fallback * 1024;
+  std::uint64_t hash =
+      problem.input + (problem.a.k_major ? 256 : 0) + (problem.b.k_major ? 512 : 0) + (problem.is_fallback ? 1024 : 0);
   for (const Size part : {problem.m, problem.n, problem.k, problem.batch_count, problem.room}) {
     hash = (hash + part) * 0x9e3779b97f4a7c15;
   }
   Entry& entry = (*cache)[hash >> (64 - index_bits)];
   if (entry.problem != problem) {
-    const Plan plan = plans(problem).front();
+    const Plan plan = best_plan(problem);
     entry = {problem, {plan, plan.schedule()}};
   }
   return entry.choice;
-}
-
-Choice named_choice(const Problem& problem, int solution) {
-  const std::vector<Plan> list = plans(problem);
-  const auto plan = std::ranges::find(list, solution, &Plan::solution);
-  if (plan == list.end()) throw Error{rocblas_status_invalid_value};
-  return {*plan, plan->schedule()};
 }
 
 // The part of a product that starts at `first`. Later panels of k add to what the first left in d.
 Product panel_of(const Product& whole, const Extents& first, const Extents& size) {
   const auto factor = [&](Factor f, Size row) {
     f.matrix = f.matrix.skipping(first.batch_count).shifted(row * f.row_step() + first.k * f.k_step());
+    f.stored = f.stored.from(row, first.k);
     return f;
   };
   const auto result = [&](const Operand& x) {
     return x.skipping(first.batch_count).shifted(first.m + first.n * x.step);
   };
+  const bool is_on_diagonal = first.m == first.n;
   return {{std::min(size.m, whole.m - first.m), std::min(size.n, whole.n - first.n),
            std::min(size.k, whole.k - first.k), std::min(size.batch_count, whole.batch_count - first.batch_count)},
           whole.alpha,
@@ -59,55 +55,69 @@ Product panel_of(const Product& whole, const Extents& first, const Extents& size
           factor(whole.b, first.n),
           first.k == 0 ? whole.beta : Scalar::of(1),
           result(first.k == 0 ? whole.c : whole.d),
-          result(whole.d)};
+          result(whole.d),
+          is_on_diagonal ? whole.written : Triangle{},
+          is_on_diagonal && whole.real_diagonal};
 }
 
-// `workspace` holds the copy of a, that of b, and then the partial sums unless the scratch has room for them.
-void launch(Queue& queue, const Product& product, const Choice& choice, std::byte* workspace, bool with_fallback) {
+// `memory` holds the copy of a, that of b, and then the partial sums.
+void launch(Queue& queue, const Product& product, const Choice& choice, std::byte* memory, bool with_fallback) {
   const Plan& plan = choice.plan;
   Job job{product, choice.schedule, plan.team};
   if (with_fallback) job.fallback = reinterpret_cast<Fallback*>(queue.scratch()->counters);
   if (plan.parts > 1) {
-    Scratch* scratch = queue.scratch();
-    job.schedule.counters = scratch->counters + sizeof(Fallback) / sizeof(unsigned);
-    job.schedule.partials =
-        plan.partial_bytes > Scratch::partial_bytes ? workspace + plan.a_bytes + plan.b_bytes : scratch->partials;
+    job.schedule.counters = queue.scratch()->counters + sizeof(Fallback) / sizeof(unsigned);
+    job.schedule.partials = memory + plan.a_bytes + plan.b_bytes;
   }
-  plan.method->run(queue, job,
-                   {plan.a_bytes > 0 ? workspace : nullptr, plan.b_bytes > 0 ? workspace + plan.a_bytes : nullptr});
+  if (plan.copies_a || plan.copies_b) {
+    std::byte* const b_copy = plan.b_bytes > 0 ? memory + plan.a_bytes : nullptr;
+    pack(queue, product, plan.copy, plan.copies_a ? memory : nullptr, b_copy, job.fallback);
+    const auto copied = [&](std::byte* copy, Size rows) {
+      const Size pitch = copy_pitch(product.a.matrix.type, product.k);
+      return Factor{operand(copy, plan.method->input, pitch, rows * pitch, false), true, false};
+    };
+    if (plan.copies_a) job.product.a = copied(memory, product.m);
+    if (plan.copies_b) job.product.b = copied(b_copy != nullptr ? b_copy : memory, product.n);
+  }
+  plan.method->run(queue, job);
 }
 
-void run_panel(Queue& queue, const Product& product, Problem problem, const Choice& choice, std::byte* workspace) {
+void run_panel(Queue& queue, const Product& product, Problem problem, const Choice& choice, std::byte* memory) {
   const bool splits = choice.plan.method->splits;
-  launch(queue, product, choice, workspace, splits);
+  launch(queue, product, choice, memory, splits);
   if (!splits) return;
   problem.method = nullptr;
   problem.fma_only = problem.is_fallback = true;
-  problem.room = choice.plan.workspace_bytes();
-  launch(queue, product, best_choice(problem), workspace, true);
+  launch(queue, product, choose(problem), memory, true);
 }
 
-void run(Queue& queue, const Product& product, Problem problem, const Choice& choice, std::byte* workspace) {
-  const Extents size = choice.plan.panel;
-  if (size == product) return run_panel(queue, product, problem, choice, workspace);
-  problem.method = choice.plan.method;
-  problem.room = choice.plan.workspace_bytes();
+void run(Queue& queue, const Product& product, Problem problem, const Choice& choice, std::byte* memory) {
+  const Plan& plan = choice.plan;
+  const Extents size = plan.panel;
+  problem.solution = 0;
+  problem.room = std::max(plan.bytes(), Scratch::partial_bytes);
+  if (size == product) return run_panel(queue, product, problem, choice, memory);
   for (Size member = 0; member < product.batch_count; member += size.batch_count) {
     for (Size column = 0; column < product.n; column += size.n) {
       for (Size row = 0; row < product.m; row += size.m) {
+        if (!product.written.is_full() && product.written.depth_of(row, column) < 0) continue;
         for (Size k = 0; k < product.k; k += size.k) {
           const Product panel = panel_of(product, {row, column, k, member}, size);
-          static_cast<Extents&>(problem) = panel;
-          run_panel(queue, panel, problem, best_choice(problem), workspace);
+          Problem part = Problem::of(queue, panel);
+          part.room = problem.room;
+          part.method = plan.method;
+          run_panel(queue, panel, part, choose(part), memory);
         }
       }
     }
   }
 }
 
-bool is_matvec(const Product& p) {
+bool is_matvec(const Product& p, const Problem& problem) {
   const bool in_place = p.beta.is(0) || (p.c.data == p.d.data && p.c.offset == p.d.offset);
-  return (p.m == 1 || p.n == 1) && p.k > 0 && in_place && p.a.matrix.type != types::i8;
+  const bool is_plain =
+      problem.stored == problem.input && !problem.a.structured && !problem.b.structured && p.written.is_full();
+  return (p.m == 1 || p.n == 1) && p.k > 0 && in_place && is_plain && problem.stored != types::i8;
 }
 
 Matvec as_matvec(const Product& p) {
@@ -130,24 +140,27 @@ Matvec as_matvec(const Product& p) {
           p.batch_count};
 }
 
-// A product that alpha removes plans like one of no depth.
-Product without_dead_factors(Product product) {
-  if (product.alpha.is(0)) product.k = 0;
-  return product;
-}
-
 }  // namespace
 
 void multiply(Queue& queue, const Product& given, int solution) {
-  const Product product = solution > 0 ? given : without_dead_factors(given);
-  if (solution <= 0 && is_matvec(product)) return matvec(queue, as_matvec(product));
+  Product product = given;
+  if (solution <= 0 && product.alpha.is(0)) product.k = 0;
   Problem problem = Problem::of(queue, product);
-  const Choice choice = solution > 0 ? named_choice(problem, solution) : best_choice(problem);
-  queue.plan = {choice.plan.method->name.c_str(), choice.plan.parts};
-  const Queue::Lease workspace(queue, choice.plan.workspace_bytes());
-  if (workspace.data != nullptr) return run(queue, product, problem, choice, workspace.data);
-  problem.room = 0;  // the device is out of memory
-  run(queue, product, problem, best_choice(problem), nullptr);
+  if (solution <= 0 && is_matvec(product, problem)) return matvec(queue, as_matvec(product));
+  problem.solution = std::max(solution, 0);
+
+  Choice choice = choose(problem);
+  const Queue::Lease workspace(queue, choice.plan.bytes() > Scratch::partial_bytes ? choice.plan.bytes() : 0);
+  if (workspace.data == nullptr) {  // the device is out of memory
+    problem.room = Scratch::partial_bytes;
+    problem.solution = 0;
+    choice = choose(problem);
+  }
+  const Plan& plan = choice.plan;
+  queue.plan = {plan.method->name.c_str(), plan.parts};
+  const bool fits_scratch = plan.bytes() > 0 && plan.bytes() <= Scratch::partial_bytes;
+  run(queue, product, problem, choice, fits_scratch ? queue.scratch()->partials : workspace.data);
+  if (problem.has_zeros() && plan.method->loop != Loop::elementwise) recompute_nans(queue, product);
 }
 
 std::vector<int> solutions(const Queue& queue, const Product& product) {
@@ -165,7 +178,7 @@ std::vector<int> solutions(const Queue& queue, Type input) {
 }
 
 double estimated_clocks(const Queue& queue, const Product& product) {
-  return plans(Problem::of(queue, product)).front().clocks;
+  return best_plan(Problem::of(queue, product)).clocks;
 }
 
 }  // namespace rook

@@ -20,7 +20,9 @@ struct Triangle {
     return fill == rocblas_fill_lower ? row - column - offset : column - row + offset;
   }
 
-  Triangle from(Size row, Size column) const { return {fill, offset - row + column}; }
+  bool operator==(const Triangle&) const = default;
+
+  Triangle from(Size row, Size column) const { return is_full() ? *this : Triangle{fill, offset - row + column}; }
   Triangle transposed() const {
     return is_full() ? *this : Triangle{fill == rocblas_fill_lower ? rocblas_fill_upper : rocblas_fill_lower, -offset};
   }
@@ -50,6 +52,7 @@ struct Factor {
     return {matrix, k_major, conjugate, kind, k_major ? in_memory.transposed() : in_memory};
   }
 
+  ROOK_ANYWHERE bool is_triangular() const { return structure >= Structure::triangular; }
   ROOK_ANYWHERE Size row_step() const { return k_major ? matrix.step : 1; }
   ROOK_ANYWHERE Size k_step() const { return k_major ? 1 : matrix.step; }
 };
@@ -62,6 +65,7 @@ struct Extents {
 
 // d = alpha a b^T + beta c. With alpha zero, a and b are not read; with beta zero, c is not. d may be c, but not a or
 // b. At most one factor has a structure. With a triangular one, beta must be zero.
+// Scalars in double precision have single-precision factors summed in double precision; d may then have either.
 struct Product : Extents {
   Scalar alpha;
   Factor a, b;

@@ -5,84 +5,92 @@
 #include "kernels/gemm/combine.hpp"
 #include "kernels/gemm/hopper_tiles.hpp"
 #include "kernels/gemm/method.hpp"
+#include "kernels/gemm/outbox.hpp"
 #include "kernels/gemm/store.hpp"
 
 namespace rook {
 
-template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
+template <class Tile> struct Hopper : Job {
   using T = typename Tile::Element;
   using Stage = typename Tile::Stage;
+  using Outbox = Boxes<T, Tile::columns>;
   static constexpr int threads = 32 * multiplying_waves + 128;
-  static constexpr int unit_bytes = Stage::planes > 1 ? 2 : lesser<int>(sizeof(T), 8);
-
-  // 16-bit results would fill only half of each memory sector from registers, so they leave through shared memory, in
-  // boxes of 64 by 64. Each warpgroup fills one while the last is on its way.
-  static constexpr bool has_outbox = sizeof(T) == 2;
-  static constexpr int boxes = lesser(OutboxBoxes, Tile::columns / 64);
-  struct alignas(has_outbox ? 1024 : 1) Outbox {
-    std::byte boxes[2][has_outbox ? Hopper::boxes : 1][has_outbox ? 64 * 128 : 1];
-  };
-  static constexpr int stage_count = lesser<int>(8, ((226 << 10) - sizeof(Outbox)) / sizeof(Stage));
+  static constexpr bool splits = Stage::planes > 1, has_outbox = sizeof(T) == 2;
+  static constexpr int unit_bytes = splits ? 2 : lesser<int>(sizeof(T), 8);
+  static constexpr int outbox_bytes = has_outbox ? Outbox::bytes : 8;
+  static constexpr int stage_count = lesser<int>(8, ((226 << 10) - 2 * outbox_bytes) / sizeof(Stage));
   using Stages = Ring<Stage, stage_count>;
 
   struct Shared {
     Stage stages[stage_count];
-    Outbox outbox;
+    std::byte outboxes[2][outbox_bytes];
+    OutboxTurns turns[2];
     typename Stages::Barriers barriers;
   };
 
-  TensorMap a_map, b_map, c_map, d_map;
-  bool c_is_mapped, d_is_mapped;
   int teams;
+  bool uses_outbox, c_is_mapped, d_is_mapped;
+  TensorMap a_map, b_map, c_map, d_map;
 
   ROOK_DEVICE void operator()([[maybe_unused]] Size block) const {
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 900
-    if (Stage::planes > 1 && fallback->raised != 0) return;
-    if (thread_index() == 32 * multiplying_waves) {
-      hopper::prefetch_map(a_map);
-      hopper::prefetch_map(b_map);
-    }
+    if (splits && fallback->raised != 0) return;
     auto& shared = shared_memory<Shared>();
+    const int spare_wave = wave_index() - multiplying_waves;
+    if (spare_wave == 0 && lane_index() < 2) {
+      hopper::prefetch_map(lane_index() == 0 ? a_map : b_map);
+      shared.turns[lane_index()].initialize();
+    }
     Stages ring(shared.stages, shared.barriers, team);
-    const int first = static_cast<int>(block) >> (team - 1), rank = static_cast<int>(block) & (team - 1);
-    if (wave_index() >= multiplying_waves) {
-      hopper::shrink_registers<40>();
-      if (thread_index() == 32 * multiplying_waves && !has_no_product<T>(product)) load(ring, first, rank);
+    const int my_team = static_cast<int>(block) >> (team - 1), rank = static_cast<int>(block) & (team - 1);
+    if (spare_wave < 0) {
+      hopper::grow_registers<has_outbox ? 224 : 232>();
+      multiply(ring, my_team, rank);
     } else {
-      hopper::grow_registers<232>();
-      multiply(ring, first, rank);
+      hopper::shrink_registers<has_outbox ? 56 : 40>();
+      if (spare_wave == 0) {
+        if (lane_index() == 0 && !has_no_product<T>(product)) load(ring, my_team, rank);
+      } else if constexpr (has_outbox) {
+        if (uses_outbox && spare_wave <= 2) send(spare_wave - 1, my_team, rank);
+      }
     }
 #endif
   }
 
+  // Every other round runs backwards through the teams, so that pieces of falling length add up evenly.
+  template <class Action> ROOK_DEVICE void each_piece(int my_team, Size end, Action&& action) const {
+    int advance = 2 * (teams - my_team) - 1;
+    for (Size index = my_team; index < end; index += advance, advance = 2 * teams - advance) action(index);
+  }
+
   // The blocks of a team have different rows of a. Each loads its share of b for all.
-  ROOK_DEVICE void load(Stages& ring, int first, int rank) const {
+  ROOK_DEVICE void load(Stages& ring, int my_team, int rank) const {
     const int b_share = Stage::b_rows >> (team - 1);
-    for (Size index = first; index < schedule.pieces; index += teams) {
+    each_piece(my_team, schedule.pieces, [&](Size index) {
       const Piece piece = schedule[index];
-      const int member = static_cast<int>(piece.member), a_row = static_cast<int>(piece.row) + rank * Tile::block_rows;
-      const int b_row = static_cast<int>(piece.column) * (Stage::b_rows / Tile::block_columns) + rank * b_share;
+      const int member = static_cast<int>(piece.member), column = static_cast<int>(piece.column);
+      const int a_row = static_cast<int>(piece.row) + rank * Tile::block_rows;
+      const int b_row = column * (Stage::b_rows / Tile::block_columns) + rank * b_share;
       for (int step = static_cast<int>(piece.first_step), end = static_cast<int>(piece.end_step); step < end; ++step) {
         ring.fill(sizeof(Stage), [&](Stage& stage, hopper::Barrier& landed) {
           load_rows(stage.a, 0, Stage::a_rows, product.a, a_map, {step, a_row, member}, landed, 1);
           load_rows(stage.b, rank * b_share, b_share, product.b, b_map, {step, b_row, member}, landed, team);
         });
       }
-      for (int group = 0; group < 2 && c_follows(piece); ++group) {
+      for (int group = 0; group < 2 && c_follows(index); ++group) {
         ring.fill(sizeof(Stage::b), [&](Stage& stage, hopper::Barrier& landed) {
-          for (int column = 0; column < Tile::columns; column += 64) {
-            hopper::load_box(stage.b[0] + column * 128, c_map,
-                             {a_row + 64 * group, static_cast<int>(piece.column) + column, member}, landed, 1);
+          for (int j = 0; j < Tile::columns; j += Outbox::box_columns) {
+            hopper::load_box(stage.b[0] + j * 128, c_map, {a_row + 64 * group, column + j, member}, landed, 1);
           }
         });
       }
-    }
+    });
     ring.drain();
   }
 
   // Whether a 16-bit c comes through the ring, as one more stage for each warpgroup.
-  ROOK_DEVICE bool c_follows(const Piece& piece) const {
-    return has_outbox && c_is_mapped && piece.cut_tile < 0 && product.beta.get<float>() != 0;
+  ROOK_DEVICE bool c_follows(Size index) const {
+    return has_outbox && c_is_mapped && index < schedule.whole_tiles && product.beta.get<float>() != 0;
   }
 
   struct Source {
@@ -94,7 +102,7 @@ template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
                              Source from, hopper::Barrier& landed, int blocks) const {
     constexpr int units = sizeof(T) / unit_bytes;
     const int member = factor.matrix.stride == 0 ? 0 : from.member, k = from.step * Tile::step;
-    if constexpr (Stage::planes > 1) {
+    if constexpr (splits) {
       const int plane = (member * static_cast<int>(schedule.steps) + from.step) * Stage::planes;
       repeat<Stage::planes>([&](int p) {
         hopper::load_box(planes[p] + first * Stage::row_bytes, map, {0, from.row, plane + p}, landed, blocks);
@@ -102,48 +110,52 @@ template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
     } else if (!Tile::reads_mn_major || factor.k_major) {
       hopper::load_box(planes[0] + first * 128, map, {k * units, from.row, member}, landed, blocks);
     } else {
+      ROOK_NO_UNROLL
       for (int row = 0; row < count; row += Tile::step) {
         hopper::load_box(planes[0] + (first + row) * 128, map, {(from.row + row) * units, k, member}, landed, blocks);
       }
     }
   }
 
-  ROOK_DEVICE void multiply(Stages& ring, int first, int rank) const {
+  // The matrix units idle between two pieces, so the usual way through here looks up as little as it can.
+  ROOK_DEVICE void multiply(Stages& ring, int my_team, int rank) const {
     const int wave = wave_index();
-    const bool has_product = !has_no_product<T>(product);
-    int boxes_sent = 0;
-    for (Size index = first; index < schedule.pieces; index += teams) {
-      Tile tile;
-      if (has_product) {
+    const Scalars<T> scalars(product);
+    const bool reads_c_here = scalars.reads_c() && !(c_is_mapped && scalars.has_product());
+    unsigned outbox_parity = 1;
+    each_piece(my_team, schedule.pieces, [&](Size index) {
+      const bool is_whole = index < schedule.whole_tiles;
+      Size steps = schedule.steps;
+      if (!is_whole || schedule.has_zeros || reads_c_here) {
         const Piece piece = schedule[index];
-        if (!c_is_mapped && piece.cut_tile < 0)
-          prefetch_c(piece.member, piece.row + rank * Tile::block_rows, piece.column);
-        tile.accumulate(product, ring, static_cast<int>(piece.end_step - piece.first_step));
+        steps = piece.end_step - piece.first_step;
+        if (is_whole && reads_c_here) prefetch_c(piece.member, piece.row + rank * Tile::block_rows, piece.column);
       }
-      const Piece piece = schedule[opaque(index)];  // again, so that it holds no registers in the loop
-      if (!combine(schedule, piece, rank * multiplying_waves + wave, team * multiplying_waves, tile)) continue;
-      const Size row = piece.row + rank * Tile::block_rows;
-      Outputs outputs(product, piece.member, row + Tile::first_row(wave), piece.column + Tile::first_column(wave),
-                      tile);
-      if (has_product && c_follows(piece)) {
-        add_c(ring, outputs);
-      } else {
-        outputs.add_c();
+      Tile tile;
+      if (scalars.has_product() && steps > 0) tile.accumulate(product, ring, static_cast<int>(steps));
+
+      // The waves of a cut tile finish in different blocks, so they cannot share an outbox.
+      const bool is_boxed = has_outbox && uses_outbox && is_whole;
+      Piece piece{};
+      if (!is_boxed || reads_c_here) {
+        piece = schedule[opaque(index)];  // again, so that it holds no registers in the loop
+        if (!combine(schedule, piece, rank * multiplying_waves + wave, team * multiplying_waves, tile)) return;
       }
+      const auto window = [&] {
+        return Window<Tile>(product, piece.member, piece.row + rank * Tile::block_rows + Tile::first_row(wave),
+                            piece.column + Tile::first_column(wave));
+      };
+      Outputs outputs(scalars, tile);
+      if (is_boxed ? reads_c_here : scalars.reads_c()) outputs.add_c(scalars, window());
       if constexpr (has_outbox) {
-        // The waves of a cut tile finish in different blocks, so they cannot share a box.
-        if (product.d.type != types::f32 && piece.cut_tile < 0) {
-          send(outputs.values, piece.member, row + wave / 4 * 64, piece.column, boxes_sent);
-          continue;
-        }
+        if (is_boxed) return box(outputs.values, scalars.reads_c() && !reads_c_here, scalars.beta, ring, outbox_parity);
       }
-      outputs.write();
-    }
-    if (has_outbox) hopper::wait_for_stores<0>();
+      outputs.write(window());
+    });
   }
 
   ROOK_DEVICE void prefetch_c(Size index, Size row, Size column) const {
-    if (product.beta.get<Arithmetic<T>>() == Arithmetic<T>{} || product.c.type != type_of<Arithmetic<T>>) return;
+    if (product.c.type != type_of<Arithmetic<T>> || !product.written.is_full()) return;
     constexpr int line = 128 / sizeof(Arithmetic<T>), lines = Tile::block_rows / line;
     const auto* c = member<const Arithmetic<T>>(product.c, index);
     for (int at = thread_index(); at < lines * Tile::block_columns; at += 32 * multiplying_waves) {
@@ -152,128 +164,88 @@ template <class Tile, int OutboxBoxes = 2> struct Hopper : Job {
     }
   }
 
-  // Where this lane's row of four 8 by 8 matrices is, for one group of 16 columns of its warpgroup's boxes.
-  static ROOK_DEVICE int matrices_offset(int sixteen) {
-    const int lane = lane_index(), column = lane / 16 * 8 + lane % 8, row = wave_index() % 4 * 16 + lane / 8 % 2 * 8;
-    return sixteen * 16 * 128 + hopper::swizzled<128>(column * 128 + row * 2);
-  }
-
-  ROOK_DEVICE void add_c(Stages& ring, Outputs<Tile>& outputs) const {
-    if constexpr (has_outbox) {
-      const Stage* stages[] = {&ring.take(), &ring.take()};
-      const std::byte* c = (wave_index() < 4 ? stages[0] : stages[1])->b[0];
-      repeat<Tile::columns / 16>([&](int sixteen) {
-        std::uint32_t words[4];
-        hopper::load_matrices<true>(c + matrices_offset(sixteen), words);
-        const auto old = bits_as<Run<T, 8>>(words);
-        repeat<8>([&](int i) {
-          float& value = outputs.values[sixteen * 8 + i];
-          value = multiply_add(outputs.beta, convert<float>(old[i]), value);
-        });
-      });
-      hopper::fence_shared_memory();
-      synchronize_wave();
-      ring.release();
-      ring.release();
-    }
-  }
-
-  // Writes a warpgroup's 64 rows.
-  ROOK_DEVICE void send(const float (&values)[Tile::count], Size index, Size row, Size column, int& boxes_sent) const {
+  ROOK_DEVICE void box(float (&values)[Tile::count], bool c_is_in_ring, float beta, Stages& ring,
+                       unsigned& parity) const {
     const int group = wave_index() / 4;
-    const bool is_sender = thread_index() % 128 == 0;
-    repeat<Tile::columns / 64>([&](int slice) {
-      std::byte* box = shared_memory<Shared>().outbox.boxes[group][boxes_sent++ % boxes];
-      if (is_sender) hopper::wait_for_stores<boxes - 1>();
-      hopper::synchronize_group(group);
-      repeat<4>([&](int sixteen) {
-        std::uint32_t words[4];
-        repeat<4>([&](int w) {
-          const int at = slice * 32 + sixteen * 8 + 2 * w;
-          words[w] = bits_as<std::uint32_t>(convert_pair<T>(values[at], values[at + 1]));
-        });
-        hopper::store_transposed_matrices(box + matrices_offset(sixteen), words);
-      });
-      hopper::fence_shared_memory();
-      hopper::synchronize_group(group);
-      const Size first_column = column + slice * 64;
-      if (!d_is_mapped) {
-        copy_box(box, index, row, first_column);
-      } else if (is_sender) {
-        hopper::store_box(box, d_map, {static_cast<int>(row), static_cast<int>(first_column), static_cast<int>(index)});
-      }
-    });
+    if (c_is_in_ring) {
+      const Stage* stages[] = {&ring.take(), &ring.take()};
+      Outbox::add((group == 0 ? stages[0] : stages[1])->b[0], beta, values);
+      ring.release();
+      ring.release();
+    }
+    auto& shared = shared_memory<Shared>();
+    shared.turns[group].emptied.wait(parity);
+    Outbox::put(shared.outboxes[group], values);
+    if (lane_index() == 0) shared.turns[group].filled.arrive();
+    parity ^= 1;
   }
 
-  // For a d that the accelerator cannot write.
-  ROOK_DEVICE void copy_box(const std::byte* box, Size index, Size row, Size column) const {
-    const int my_row = thread_index() % 64, my_column = thread_index() / 64 % 2 * 32;
-    const int columns = row + my_row < product.m ? static_cast<int>(product.n - column) - my_column : 0;
-    T* out = opaque(member<T>(product.d, index) + (row + my_row) + (column + my_column) * product.d.step);
-    ROOK_NO_UNROLL
-    for (int first = 0; first < 32; first += 16) {
-      T elements[16];
-      repeat<16>([&](int j) {
-        elements[j] =
-            *reinterpret_cast<const T*>(box + (my_column + first) * 128 + hopper::swizzled<128>(j * 128 + my_row * 2));
-      });
-      repeat<16>([&](int j) {
-        if (first + j < columns) *out = elements[j];
-        out = opaque(out + product.d.step);
-      });
-    }
+  ROOK_DEVICE void send(int group, int my_team, int rank) const {
+    auto& shared = shared_memory<Shared>();
+    unsigned parity = 0;
+    each_piece(my_team, schedule.whole_tiles, [&](Size index) {
+      const Piece piece = schedule[index];
+      const hopper::Coordinates at{static_cast<int>(piece.row) + rank * Tile::block_rows + 64 * group,
+                                   static_cast<int>(piece.column), static_cast<int>(piece.member)};
+      shared.turns[group].filled.wait(parity);
+      if (!d_is_mapped) {
+        Outbox::copy(shared.outboxes[group], product, at);
+      } else if (lane_index() == 0) {
+        Outbox::send(shared.outboxes[group], d_map, at);
+      }
+      synchronize_wave();
+      if (lane_index() == 0) shared.turns[group].emptied.arrive();
+      parity ^= 1;
+    });
   }
 
   static TensorMap map_of(const Operand& matrix, Size inner, Size outer, Size members, int box_rows) {
     constexpr Size size = sizeof(T);
     const bool is_batch = members > 1 && matrix.stride != 0;
+    const Size member_step = is_batch ? matrix.stride : matrix.step;
     return tensor_map({matrix.member<T>(0),
                        unit_bytes,
                        {inner * size / unit_bytes, outer, is_batch ? members : 1},
-                       {matrix.step * size, (is_batch ? matrix.stride : matrix.step) * size},
+                       {matrix.step * size, member_step * size},
                        128,
                        box_rows});
   }
 
-  // Points the factor at its copy, if it has one.
-  static TensorMap map_of(Factor& factor, std::byte* copy, Size rows, const Job& job, int box_rows) {
-    const Size k = job.product.k, members = job.product.batch_count, steps = job.schedule.steps;
-    if (copy != nullptr)
-      factor = {operand(copy, type_of<T>, steps * Tile::step, rows * steps * Tile::step, false), true, false};
-    if constexpr (Stage::planes > 1) {
-      return tensor_map({copy, unit_bytes, {32, rows, Stage::planes * steps * members}, {64, rows * 64}, 64, box_rows});
+  static TensorMap map_of(const Factor& factor, Size rows, const Job& job, int box_rows) {
+    const Size k = job.product.k, members = job.product.batch_count;
+    if constexpr (splits) {
+      const Size planes = Stage::planes * job.schedule.steps * members;
+      return tensor_map({factor.matrix.data, unit_bytes, {32, rows, planes}, {64, rows * 64}, 64, box_rows});
     } else {
       return factor.k_major ? map_of(factor.matrix, k, rows, members, box_rows)
                             : map_of(factor.matrix, rows, k, members, Tile::step);
     }
   }
 
-  static void run(Queue& queue, const Job& job, const Copies& copies) {
+  static void run(Queue& queue, const Job& job) {
     if (queue.sizing()) return;
     const Product& p = job.product;
-    if (copies.a != nullptr || copies.b != nullptr) pack(queue, job, copies);
     Hopper kernel{job};
-    kernel.a_map = map_of(kernel.product.a, copies.a, p.m, job, Stage::a_rows);
-    kernel.b_map =
-        map_of(kernel.product.b, copies.b, p.n * (Stage::b_rows / Tile::block_columns), job, Stage::b_rows / job.team);
-    // The accelerator's stores are trusted to stop at an edge only where that is a multiple of 16 bytes.
-    const auto can_map = [&](const Operand& x) {
-      return has_outbox && x.type != types::f32 && is_mappable(x, p.batch_count) &&
-             (p.batch_count == 1 || x.stride != 0);
-    };
-    kernel.d_is_mapped = can_map(p.d) && p.m % 8 == 0;
-    if (kernel.d_is_mapped) kernel.d_map = map_of(p.d, p.m, p.n, p.batch_count, 64);
-    kernel.c_is_mapped = can_map(p.c) && !p.beta.is(0);
-    if (kernel.c_is_mapped) kernel.c_map = map_of(p.c, p.m, p.n, p.batch_count, 64);
     kernel.teams = static_cast<int>(lesser<Size>(job.schedule.pieces, queue.chip.multiprocessors / job.team));
+    kernel.a_map = map_of(p.a, p.m, job, Stage::a_rows);
+    kernel.b_map = map_of(p.b, p.n * (Stage::b_rows / Tile::block_columns), job, Stage::b_rows / job.team);
+    kernel.uses_outbox = has_outbox && p.d.type != types::f32 && p.written.is_full();
+    const auto can_map = [&](const Operand& x) {
+      return kernel.uses_outbox && is_mappable(x, p.batch_count) && (p.batch_count == 1 || x.stride != 0);
+    };
+    // The accelerator's stores are trusted to stop at an edge only where that is a multiple of 16 bytes.
+    kernel.d_is_mapped = can_map(p.d) && p.m % 8 == 0;
+    if (kernel.d_is_mapped) kernel.d_map = map_of(p.d, p.m, p.n, p.batch_count, Outbox::box_columns);
+    kernel.c_is_mapped = can_map(p.c) && !p.beta.is(0);
+    if (kernel.c_is_mapped) kernel.c_map = map_of(p.c, p.m, p.n, p.batch_count, Outbox::box_columns);
     launch(queue, Size{kernel.teams} * job.team, kernel, job.team);
   }
 };
 
-template <class Tile, int OutboxBoxes = 2> Method hopper_method() {
-  using Kernel = Hopper<Tile, OutboxBoxes>;
+template <class Tile> Method hopper_method() {
+  using Kernel = Hopper<Tile>;
   return {.loop = Loop::hopper,
-          .instruction = OutboxBoxes == 2 ? Tile::name : "wgmma_wide",
+          .instruction = Tile::name,
           .input = type_of<typename Tile::Element>,
           .rows = Tile::block_rows,
           .columns = Tile::block_columns,
@@ -286,7 +258,7 @@ template <class Tile, int OutboxBoxes = 2> Method hopper_method() {
           .rate = [](Family family) { return built_for_hopper && family == Family::hopper ? Tile::rate : 0; },
           .run = Kernel::run,
           .reads_mn_major = Tile::reads_mn_major,
-          .splits = Tile::Stage::planes > 1};
+          .splits = Kernel::splits};
 }
 
 }  // namespace rook

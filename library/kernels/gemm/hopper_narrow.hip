@@ -9,7 +9,6 @@ void rook::add_hopper_narrow_methods([[maybe_unused]] Methods& methods) {
 #ifndef ROOK_AMD
   methods.insert(methods.end(),
                  {hopper_method<NarrowTile<Half, 256>>(), hopper_method<NarrowTile<Bfloat16, 256>>(),
-                  hopper_method<NarrowTile<Half, 256>, 4>(), hopper_method<NarrowTile<Bfloat16, 256>, 4>(),
                   hopper_method<NarrowTile<Half, 128>>(), hopper_method<NarrowTile<Bfloat16, 128>>(),
                   hopper_method<NarrowTile<Half, 64>>(), hopper_method<NarrowTile<Bfloat16, 64>>(),
                   hopper_method<NarrowTile<std::int8_t, 256>>(), hopper_method<NarrowTile<std::int8_t, 64>>()});

@@ -119,62 +119,86 @@ template <class T, int Width> struct SplitTile : WarpgroupSums<T, Width> {
   }
 };
 
-// Double precision, which wgmma lacks, on mma.sync.
-template <class T, int Rows, int Columns, int WavesDown, int Depth = 1>
-struct DoubleTile : WaveTile<T, std::conditional_t<is_complex<T>, OnComplex<Mma<double, Depth>>, Mma<double, Depth>>,
-                             Rows / WavesDown, Columns * WavesDown / multiplying_waves> {
+// Double precision, which wgmma lacks, on mma.sync. A complex product is a real one of twice the depth, in which each
+// row of b is read twice: as (re, -im) for the real parts of the sums, and as (im, re) for the imaginary ones.
+template <class T, int Rows, int Columns, int WavesDown, int Depth> struct DoubleTile {
+  using Element = T;
+  using Sum = T;
   using Stage = RingStage<Rows, Columns>;
-  static constexpr const char* name = Depth == 1 ? "mma" : "mma8";
+  static constexpr const char* name = Depth == 2 ? "mma" : "mma16";
+  static constexpr int parts = is_complex<T> ? 2 : 1;
   static constexpr int block_rows = Rows, block_columns = Columns, step = 128 / sizeof(T);
+  static constexpr int lanes = 32, rows = Rows / WavesDown, columns = Columns * WavesDown / multiplying_waves;
   static constexpr bool reads_mn_major = true;
   static constexpr double rate = MmaFor<T>::rate(Family::hopper);
 
-  static ROOK_DEVICE int first_row(int wave) { return wave % WavesDown * DoubleTile::rows; }
-  static ROOK_DEVICE int first_column(int wave) { return wave / WavesDown * DoubleTile::columns; }
+  // One of these for each part of the sums.
+  using Part = WaveTile<double, Mma<double, Depth>, rows, columns>;
+  static constexpr int count = Part::count, in_group = Part::in_group;
+
+  static ROOK_DEVICE int first_row(int wave) { return wave % WavesDown * rows; }
+  static ROOK_DEVICE int first_column(int wave) { return wave / WavesDown * columns; }
+  static ROOK_DEVICE int row(int lane, int i) { return Part::row(lane, i); }
+  static ROOK_DEVICE int column(int lane, int i) { return Part::column(lane, i); }
 
   template <class Ring> ROOK_DEVICE void accumulate(const Product& product, Ring& ring, int steps) {
     const Reader a(product.a, first_row(wave_index())), b(product.b, first_column(wave_index()));
+    // Odd lanes hold the imaginary parts of a. All conjugation is done to b.
+    const bool odd = lane_index() % 2 == 1;
+    const bool negates[] = {odd && product.a.conjugate == product.b.conjugate,
+                            odd ? product.a.conjugate : product.b.conjugate};
+    Part tiles[parts];
     ROOK_NO_UNROLL
     for (int i = 0; i < steps; ++i) {
       const Stage& stage = ring.take();
       repeat<rounds / Depth>([&](int round) {
-        Run<T, Depth> x[DoubleTile::a_rows], y[DoubleTile::b_rows];
-        repeat<Depth>([&](int w) {
-          repeat<DoubleTile::a_rows>([&](int r) { x[r][w] = a.read(stage.a[0], r, round * Depth + w); });
-          repeat<DoubleTile::b_rows>([&](int r) { y[r][w] = b.read(stage.b[0], r, round * Depth + w); });
+        Run<double, Depth> x[Part::a_rows], y[Part::b_rows];
+        repeat<Part::a_rows * Depth>(
+            [&](int at) { x[at / Depth][at % Depth] = a.read(stage.a[0], at / Depth, round * Depth + at % Depth, 0); });
+        repeat<parts>([&](int part) {
+          repeat<Part::b_rows * Depth>([&](int at) {
+            const double element = b.read(stage.b[0], at / Depth, round * Depth + at % Depth, part);
+            y[at / Depth][at % Depth] = negated_if(is_complex<T> && negates[part], element);
+          });
+          tiles[part].add(x, y);
         });
-        this->add(x, y);
       });
       synchronize_wave();
       ring.release();
     }
+    repeat<count>([&](int s) {
+      if constexpr (is_complex<T>)
+        sums[s] = {tiles[0].sums[s], tiles[1].sums[s]};
+      else
+        sums[s] = tiles[0].sums[s];
+    });
   }
 
+  Sum sums[count] = {};
+
  private:
-  static constexpr int rounds = step / 4, groups_in_box = step / 8;
+  static constexpr int rounds = 4, groups_in_box = step / 8;
 
   // Either layout puts `step` rows in a square box, so one set of offsets in the first box serves all.
   struct Reader {
-    ROOK_DEVICE Reader(const Factor& factor, int first) : conjugate(factor.conjugate) {
-      const int lane = lane_index(), quad = lane % 4;
+    ROOK_DEVICE Reader(const Factor& factor, int first) {
+      const int lane = lane_index(), low = lane % 2, high = lane / 2 % 2;
       repeat<rounds * groups_in_box>([&](int at) {
         const int round = at / groups_in_box, row = at % groups_in_box * 8 + lane / 4;
         // The order of k in which neither layout has bank conflicts.
-        const int k = is_complex<T> ? 2 * quad + round : (quad % 2 * 3 + quad / 2 * 12) ^ (round % 2 + round / 2 * 4);
+        const int k = is_complex<T> ? 4 * high + round : (low * 3 + high * 12) ^ (round % 2 + round / 2 * 4);
         const int element = factor.k_major ? row * step + k : k * step + row;
-        offsets[at] = opaque(first * 128 + hopper::swizzled<128>(element * static_cast<int>(sizeof(T))));
+        offsets[at] = opaque(first * 128 + hopper::swizzled<128>(is_complex<T> ? element * 16 + low * 8 : element * 8));
       });
     }
 
-    // The lane's element in a group of 8 rows.
-    ROOK_DEVICE T read(const std::byte* tile, int group, int round) const {
-      const int offset = offsets[round * groups_in_box + group % groups_in_box] + group / groups_in_box * step * 128;
-      const Run<T, 1> element = *reinterpret_cast<const Run<T, 1>*>(tile + offset);
-      return conjugate_if(conjugate, element[0]);
+    // The lane's number in a group of 8 rows, or with `other_part` the other half of its complex number.
+    ROOK_DEVICE double read(const std::byte* tile, int group, int round, int other_part) const {
+      const int offset = offsets[round * groups_in_box + group % groups_in_box] ^ other_part * 8;
+      return *reinterpret_cast<const double*>(tile + offset + group / groups_in_box * step * 128);
     }
 
     int offsets[rounds * groups_in_box];
-    bool conjugate;
   };
 };
 

@@ -23,12 +23,6 @@ struct Job {
   Fallback* fallback;  // if set, the split kernel runs only while it is lowered and the staged one only while raised
 };
 
-// Where the Hopper loop's copies of the factors go. Null for one that is read in place.
-struct Copies {
-  std::byte* a;
-  std::byte* b;
-};
-
 enum class Loop : std::uint8_t {
   elementwise,  // a thread for each result
   direct,       // a wave for each tile, reading its operands straight from memory
@@ -48,7 +42,7 @@ struct Method {
   int sum_bytes;
   Size shared_bytes;
   double (*rate)(Family);
-  void (*run)(Queue&, const Job&, const Copies&);
+  void (*run)(Queue&, const Job&);
   bool reads_mn_major = true;  // without a copy
   bool splits = false;         // single precision into three bfloat16 parts
   std::string name;
@@ -71,13 +65,26 @@ inline bool is_mappable(const Operand& matrix, Size batch_count) {
          (first | matrix.step * size | stride * size) % 16 == 0;
 }
 
-// A copy is k-major, with rows padded to whole steps of 128 bytes. A split one holds three parts for each real number,
-// and a complex b is doubled (pack.hip).
-inline Size copy_bytes(Type type, bool splits, bool is_b, Size rows, Size k, Size batch_count) {
-  const Size plain = rows * round_up(k * bytes_of(type), 128) * batch_count;
-  return round_up(!splits ? plain : plain * 3 / 2 * (is_b && is_complex_type(type) ? 2 : 1), 1024);
+// A factor that a loop cannot read in place is first copied into a k-major one, with its structure filled in.
+enum class Copy : std::uint8_t {
+  plain,
+  widened,  // from single to double precision
+  split,    // into three bfloat16 parts, in the layout of pack.hip
+};
+
+// Rows are padded to whole steps of 128 bytes of the source.
+inline Size copy_pitch(Type source, Size k) { return round_up(k, 128 / bytes_of(source)); }
+
+inline Size copy_bytes(Type source, Copy copy, bool is_b, Size rows, Size k, Size batch_count) {
+  const int halves = copy == Copy::plain ? 2 : copy == Copy::widened ? 4 : is_b && is_complex_type(source) ? 6 : 3;
+  return round_up(rows * copy_pitch(source, k) * bytes_of(source) / 2 * halves * batch_count, 1024);
 }
 
-void pack(Queue& queue, const Job& job, const Copies& copies);
+// Copies each factor whose destination is not null. A plain copy with a `fallback` is made only while that is raised.
+void pack(Queue& queue, const Product& product, Copy copy, std::byte* a, std::byte* b, Fallback* fallback);
+
+// A triangular factor's zeros turn an infinity in the other factor into NaN. This sums each NaN of d again without
+// them.
+void recompute_nans(Queue& queue, const Product& product);
 
 }  // namespace rook

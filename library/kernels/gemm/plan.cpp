@@ -1,7 +1,7 @@
 #include "kernels/gemm/plan.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <utility>
 
 namespace rook {
 namespace {
@@ -27,33 +27,42 @@ const Methods& all_methods() {
   return methods;
 }
 
-// Sizes the copies that the Hopper loop needs, halving the panel until they fit. False if no useful panel does.
+// Sizes the copies that the loop needs, halving the panel until they fit. False if no useful panel does.
 bool fit_copies(const Problem& problem, Plan& plan) {
   const Method& method = *plan.method;
-  const auto needs_copy = [&](bool mappable, bool k_major) {
-    return method.splits || !mappable || !(k_major || method.reads_mn_major);
+  if (method.loop == Loop::elementwise) return true;
+  plan.copy = method.splits ? Copy::split : problem.stored != problem.input ? Copy::widened : Copy::plain;
+  const auto needs_copy = [&](Problem::Side side) {
+    const bool is_readable = method.loop != Loop::hopper || (side.mappable && (side.k_major || method.reads_mn_major));
+    return plan.copy != Copy::plain || side.structured || !is_readable;
   };
-  const bool copy_a = needs_copy(problem.a_mappable, problem.a_k_major);
-  const bool copy_b = needs_copy(problem.b_mappable, problem.b_k_major);
+  plan.copies_a = needs_copy(problem.a);
+  plan.copies_b = needs_copy(problem.b);
+  if (!plan.copies_a && !plan.copies_b) return true;
+
   // Panels of k meet in d, which costs no accuracy only if d is as wide as the sums.
-  const bool may_cut_k = bytes_of(problem.output) >= 4;
+  const bool may_cut_k = bytes_of(problem.output) >= std::max(4, bytes_of(problem.input));
+  const bool is_panel = problem.method != nullptr || problem.is_fallback;
   const Size room =
-      problem.method != nullptr ? problem.room : problem.room - std::min<Size>(problem.room / 8, 32 << 20);
+      problem.room - (is_panel ? 0 : std::min<Size>(problem.room / 8, 32 << 20));  // the rest is for partial sums
   constexpr Size grain = 256;
-  auto& [m, n, k, batch_count] = plan.panel;
+  const auto halve = [](Size& size) { size = round_up(divide_up(size, 2), grain); };
+  auto& [m, n, k, batch_count] = static_cast<Extents&>(plan.panel);
   while (true) {
-    plan.a_bytes = copy_a ? copy_bytes(method.input, method.splits, false, m, k, batch_count) : 0;
-    plan.b_bytes = copy_b ? copy_bytes(method.input, method.splits, true, n, k, batch_count) : 0;
+    const bool shares = problem.b_is_a && m == problem.m;
+    plan.a_bytes = plan.copies_a ? copy_bytes(problem.stored, plan.copy, false, m, k, batch_count) : 0;
+    plan.b_bytes = plan.copies_b && !shares ? copy_bytes(problem.stored, plan.copy, true, n, k, batch_count) : 0;
     if (plan.a_bytes + plan.b_bytes <= room) return true;
     Size& side = plan.a_bytes >= plan.b_bytes ? m : n;
     // A cut of k rereads d, and a cut of one side copies the other again.
-    const bool prefers_k = side <= grain || (copy_a && copy_b && 4 * k > side);
+    const bool prefers_k = side <= grain || (plan.copies_a && plan.copies_b && 4 * k > side);
     if (batch_count > 1) {
       batch_count = divide_up(batch_count, 2);
     } else if (may_cut_k && k > grain && prefers_k) {
-      k = round_up(divide_up(k, 2), grain);
+      halve(k);
     } else if (side > grain) {
-      side = round_up(divide_up(side, 2), grain);
+      halve(side);
+      if (problem.written != rocblas_fill_full || problem.b_is_a) m = n = side;  // panels on a diagonal are square
     } else {
       return false;
     }
@@ -63,9 +72,10 @@ bool fit_copies(const Problem& problem, Plan& plan) {
 bool suits(const Problem& problem, const Method& method) {
   if (problem.method != nullptr) return problem.method == &method;
   if (problem.is_fallback) return method.loop == Loop::staged;
+  if (problem.k == 0) return method.loop == Loop::elementwise;
   if (method.loop != Loop::hopper) return true;
   const bool has_32_bit_coordinates = std::max({problem.m, problem.n, problem.k, problem.batch_count}) < 1 << 29;
-  return problem.k > 0 && has_32_bit_coordinates && (!method.splits || problem.k >= least_split_depth);
+  return has_32_bit_coordinates && (!method.splits || problem.k >= least_split_depth);
 }
 
 int largest_team(const Problem& problem, const Method& method) {
@@ -80,18 +90,16 @@ int largest_team(const Problem& problem, const Method& method) {
 // Calls offer(plan) for some ways to cut the tiles that are left over after the last round that fills the chip.
 void offer_cuts(const Problem& problem, Plan plan, auto offer) {
   const Method& method = *plan.method;
-  const int blocks = method.loop == Loop::hopper ? plan.team : 1,
-            waves = method.loop == Loop::direct ? 1 : method.waves * blocks;
-  const Size tiles =
-      divide_up(plan.panel.m, method.rows * blocks) * divide_up(plan.panel.n, method.columns) * plan.panel.batch_count;
+  const int blocks = plan.blocks_in_team(), waves = method.loop == Loop::direct ? 1 : method.waves * blocks;
   const Size steps = divide_up(plan.panel.k, method.step), at_once = slots(*problem.chip, method, plan.team);
-  const Size room = std::max(Scratch::partial_bytes, problem.room - plan.a_bytes - plan.b_bytes);
+  const Size room = problem.room - plan.a_bytes - plan.b_bytes;
   const Size tile_bytes = Size{method.rows} * method.columns * blocks * method.sum_bytes;
-  plan.cut_tiles = (tiles - 1) % at_once + 1;
+  plan.cut_tiles = (plan.tiles() - 1) % at_once + 1;
+  Size last_tried = 0;
   for (const Size pieces :
        {2 * plan.cut_tiles, at_once / 4, at_once / 3, at_once / 2, at_once, 2 * at_once, 3 * at_once}) {
     const Size parts = std::min(std::min(pieces, room / tile_bytes) / plan.cut_tiles, steps);
-    if (parts < 2) continue;
+    if (parts < 2 || parts == std::exchange(last_tried, parts)) continue;
     plan.parts = static_cast<int>(divide_up(steps, divide_up(steps, parts)));  // so that no part is empty
     plan.partial_bytes = plan.cut_tiles * plan.parts * tile_bytes;
     const Size counters =
@@ -100,24 +108,58 @@ void offer_cuts(const Problem& problem, Plan plan, auto offer) {
   }
 }
 
+// Calls offer(plan) for the plans of one method. Those that cut k come only if is_worth_cutting().
+void offer_plans(const Problem& problem, Candidate candidate, auto offer, auto is_worth_cutting) {
+  const Method& method = *candidate.method;
+  Plan whole{.method = &method, .panel = problem};
+  if (!suits(problem, method) || !fit_copies(problem, whole)) return;
+  const auto rate_and_offer = [&](Plan& plan) {
+    plan.solution = candidate.first_solution + (plan.parts > 1 ? 1 : 0) + (plan.team > 1 ? 2 : 0);
+    plan.clocks = estimate(problem, plan);
+    offer(plan);
+  };
+  const int largest = largest_team(problem, method);
+  do {
+    rate_and_offer(whole);
+    if (method.loop != Loop::elementwise && is_worth_cutting()) offer_cuts(problem, whole, rate_and_offer);
+    whole.team *= 2;
+  } while (whole.team <= largest);
+}
+
 }  // namespace
 
 Problem Problem::of(const Queue& queue, const Product& product) {
-  return {product,
+  const Factor &a = product.a, &b = product.b;
+  const auto side = [&](const Factor& factor) {
+    return Side{factor.k_major, is_mappable(factor.matrix, product.batch_count), !factor.stored.is_full()};
+  };
+  const Type stored = a.matrix.type, scalars = product.alpha.type;
+  const bool widens =
+      (stored == types::f32 || stored == types::c32) && (scalars == types::f64 || scalars == types::c64);
+  const bool b_is_a = product.m == product.n && !is_complex_type(stored) && side(a) == side(b) && !side(a).structured &&
+                      a.matrix.data == b.matrix.data && a.matrix.offset == b.matrix.offset &&
+                      a.matrix.step == b.matrix.step && a.matrix.stride == b.matrix.stride;
+  return {Outline::of(product),
           &queue.chip,
-          queue.room(),
-          product.a.matrix.type,
+          std::max(queue.room(), Scratch::partial_bytes),
+          stored,
+          !widens                   ? stored
+          : is_complex_type(stored) ? types::c64
+                                    : types::f64,
           product.d.type,
-          product.a.k_major,
-          product.b.k_major,
-          is_mappable(product.a.matrix, product.batch_count),
-          is_mappable(product.b.matrix, product.batch_count),
+          side(a),
+          side(b),
+          b_is_a,
           queue.force_fma};
 }
 
+Size Plan::tiles() const {
+  const TileGrid grid(panel, method->rows * blocks_in_team(), method->columns);
+  return grid.down * grid.across * panel.batch_count;
+}
+
 Schedule Plan::schedule() const {
-  return {panel, method->rows * (method->loop == Loop::hopper ? team : 1), method->columns, method->step, cut_tiles,
-          parts};
+  return {panel, method->rows * blocks_in_team(), method->columns, method->step, cut_tiles, parts};
 }
 
 Size slots(const Chip& chip, const Method& method, int team) {
@@ -141,32 +183,47 @@ std::vector<Candidate> candidates(const Chip& chip, Type input, bool fma_only) {
 
 std::vector<Plan> plans(const Problem& problem) {
   std::vector<Plan> list;
-  for (const Candidate candidate : candidates(*problem.chip, problem.input, problem.fma_only)) {
-    const Method& method = *candidate.method;
-    Plan whole{.method = &method, .panel = problem};
-    if (!suits(problem, method) || (method.loop == Loop::hopper && !fit_copies(problem, whole))) continue;
-
-    std::optional<Plan> best[solutions_of_method];
-    const auto offer = [&](Plan plan) {
-      const int variant = (plan.parts > 1 ? 1 : 0) + (plan.team > 1 ? 2 : 0);
-      plan.solution = candidate.first_solution + variant;
-      plan.clocks = estimate(problem, plan);
-      if (!best[variant] || plan.clocks < best[variant]->clocks) best[variant] = plan;
-    };
-    do {
-      offer(whole);
-      if (method.loop != Loop::elementwise) offer_cuts(problem, whole, offer);
-      whole.team *= 2;
-    } while (whole.team <= largest_team(problem, method));
-    for (const auto& plan : best) {
-      if (plan) list.push_back(*plan);
+  const auto keep_if_best = [&](const Plan& plan) {
+    const auto rival = std::ranges::find(list, plan.solution, &Plan::solution);
+    if (rival == list.end()) {
+      list.push_back(plan);
+    } else if (plan.clocks < rival->clocks) {
+      *rival = plan;
     }
+  };
+  for (const Candidate candidate : candidates(*problem.chip, problem.input, problem.fma_only)) {
+    offer_plans(problem, candidate, keep_if_best, [] { return true; });
   }
   std::ranges::stable_sort(list, {}, &Plan::clocks);
   // Tuning tools time every plan on the list, so it leaves out those that would take long and cannot win.
   const double limit = 8 * list.front().clocks + 1e7 / problem.chip->multiprocessors;
   std::erase_if(list, [&](const Plan& plan) { return plan.clocks > limit; });
   return list;
+}
+
+Plan best_plan(const Problem& problem) {
+  if (problem.solution > 0) {
+    const std::vector<Plan> list = plans(problem);
+    const auto plan = std::ranges::find(list, problem.solution, &Plan::solution);
+    if (plan == list.end()) throw Error{rocblas_status_invalid_value};
+    return *plan;
+  }
+  // Methods go in order of promise, so that most need no closer look.
+  std::vector<std::pair<double, Candidate>> ranked;
+  for (const Candidate candidate : candidates(*problem.chip, problem.input, problem.fma_only)) {
+    ranked.emplace_back(least_estimate(problem, *candidate.method), candidate);
+  }
+  std::ranges::sort(ranked, {}, &std::pair<double, Candidate>::first);
+  Plan best{.clocks = HUGE_VAL};
+  for (const auto& [least, candidate] : ranked) {
+    if (least >= best.clocks) break;
+    const auto keep_if_best = [&](const Plan& plan) {
+      if (plan.clocks < best.clocks) best = plan;
+    };
+    offer_plans(problem, candidate, keep_if_best,
+                [&, least = least] { return least + least_cost_of_cut < best.clocks; });
+  }
+  return best;
 }
 
 }  // namespace rook

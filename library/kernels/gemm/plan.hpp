@@ -6,14 +6,22 @@
 namespace rook {
 
 // All that a choice depends on.
-struct Problem : Extents {
+struct Problem : Outline {
+  struct Side {
+    bool k_major, mappable, structured;
+
+    bool operator==(const Side&) const = default;
+  };
+
   const Chip* chip;
-  Size room;  // bytes of workspace
-  Type input, output;
-  bool a_k_major, b_k_major, a_mappable, b_mappable;
+  Size room;                   // for copies and partial sums; never less than the scratch has
+  Type stored, input, output;  // of the factors in memory, of the factors in the loop, and of d
+  Side a, b;
+  bool b_is_a;  // so that one copy serves both
   bool fma_only;
-  bool is_fallback = false;        // must run on the staged loop
-  const Method* method = nullptr;  // if set, the only one to consider
+  int solution = 0;                // if positive, the only plan to consider
+  bool is_fallback = false;        // must run on the staged loop, in one panel
+  const Method* method = nullptr;  // for a panel: the only method to consider
 
   static Problem of(const Queue& queue, const Product& product);
   bool operator==(const Problem&) const = default;
@@ -22,18 +30,20 @@ struct Problem : Extents {
 struct Plan {
   const Method* method;
   int solution;
-  Extents panel;  // the problem runs as sub-products of at most this size, whose copies fit the workspace
+  Outline panel;  // the problem runs as sub-products of at most this size, whose copies fit the room
   int team = 1;
   Size cut_tiles = 0;
   int parts = 1;
-  Size a_bytes = 0, b_bytes = 0;  // of the copies
+  Copy copy = Copy::plain;
+  bool copies_a = false, copies_b = false;
+  Size a_bytes = 0, b_bytes = 0;  // of the copies; none for a b that shares a's
   Size partial_bytes = 0;
   double clocks = 0;  // the estimate
 
+  int blocks_in_team() const { return method->loop == Loop::hopper ? team : 1; }
+  Size tiles() const;
+  Size bytes() const { return a_bytes + b_bytes + partial_bytes; }
   Schedule schedule() const;
-  Size workspace_bytes() const {
-    return a_bytes + b_bytes + (partial_bytes > Scratch::partial_bytes ? partial_bytes : 0);
-  }
 };
 
 // Each method has four solutions: with or without teams, and with or without cutting k.
@@ -49,8 +59,14 @@ std::vector<Candidate> candidates(const Chip& chip, Type input, bool fma_only);
 // The plans that are worth trying, the most promising first. Never empty.
 std::vector<Plan> plans(const Problem& problem);
 
+// The first of those, found sooner; or the one with the problem's solution. Throws if that is not among them.
+Plan best_plan(const Problem& problem);
+
 // In clocks of one multiprocessor (cost.cpp).
 double estimate(const Problem& problem, const Plan& plan);
+double least_estimate(const Problem& problem, const Method& method);  // quickly, for any plan of the method
+
+inline constexpr double least_cost_of_cut = 4000;
 
 // How many pieces the chip works on at once.
 Size slots(const Chip& chip, const Method& method, int team);

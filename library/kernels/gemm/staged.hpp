@@ -107,7 +107,7 @@ template <class T, class Instruction, StagedShape Shape> Method staged_method() 
           .sum_bytes = sizeof(typename Instruction::Sum),
           .shared_bytes = sizeof(typename Kernel::Shared),
           .rate = Instruction::rate,
-          .run = [](Queue& queue, const Job& job, const Copies&) { launch(queue, job.schedule.pieces, Kernel{job}); }};
+          .run = [](Queue& queue, const Job& job) { launch(queue, job.schedule.pieces, Kernel{job}); }};
 }
 
 }  // namespace rook

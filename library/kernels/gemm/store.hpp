@@ -20,84 +20,119 @@ template <class V> ROOK_DEVICE V scaled_add(V factor, V x, V y) {
   }
 }
 
-// Every element of c is read before any of d is written: the two may be one matrix, so reads could not pass writes.
-template <class Tile> class Outputs {
-  using T = typename Tile::Element;
+template <class T> struct Scalars {
   using Value = Arithmetic<T>;
 
+  ROOK_DEVICE explicit Scalars(const Product& product)
+      : alpha(product.alpha.get<Value>()), beta(product.beta.get<Value>()) {}
+
+  ROOK_DEVICE bool has_product() const { return !(alpha == Value{}); }
+  ROOK_DEVICE bool reads_c() const { return !(beta == Value{}); }
+
+  Value alpha, beta;
+};
+
+// The elements of c or d that belong to a lane's sums.
+template <class Tile> class Window {
+  using T = typename Tile::Element;
+
  public:
-  // `row` and `column` are those of the wave's tile. Leaves alpha times the sums in `values`.
-  ROOK_DEVICE Outputs(const Product& product, Size member, Size row, Size column, const Tile& tile)
-      : beta(product.beta.get<Value>()),
-        product_(product),
+  // `row` and `column` are those of the wave's tile.
+  ROOK_DEVICE Window(const Product& product, Size member, Size row, Size column)
+      : product(product),
         member_(member),
         row_(row + Tile::row(lane_index(), 0)),
-        column_(column + Tile::column(lane_index(), 0)),
-        rows_(clamped(product.m - row_)),
-        columns_(clamped(product.n - column_)),
-        is_inside_(row + Tile::rows <= product.m && column + Tile::columns <= product.n) {
-    // Without a product the sums are zero. Made -0, they leave all of beta c as it is, its zeros too.
-    const auto given = product.alpha.get<Value>();
-    const bool keeps_c = given == Value{} && !(beta == Value{});
-    const Value nothing = keeps_c ? -Value{} : Value{}, alpha = keeps_c ? nothing : given;
-    repeat<Tile::count>([&](int i) { values[i] = scaled_add(alpha, convert<Value>(tile.sums[i]), nothing); });
+        column_(column + Tile::column(lane_index(), 0)) {
+    const Triangle& written = product.written;
+    const bool is_lower = written.fill == rocblas_fill_lower;
+    const Size last_row = row + Tile::rows - 1, last_column = column + Tile::columns - 1;
+    is_inside = last_row < product.m && last_column < product.n &&
+                (written.is_full() || (is_lower ? row >= last_column : last_row <= column));
   }
 
-  ROOK_DEVICE void add_c() {
-    if (beta == Value{}) return;
-    each_element<false>(product_.c, [&]<class Out>(int i, const Out* element, bool exists) {
-      values[i] = scaled_add(beta, convert<Value>(exists ? *element : Out{}), values[i]);
-    });
-  }
-
-  ROOK_DEVICE void write() const {
-    const auto put = [&]<class Out>(int i, Out* element, bool exists) {
-      if (exists) *element = convert<Out>(values[i]);
-    };
-    if (Tile::count > 1 && is_inside_) {
-      each_element<true>(product_.d, put);
-    } else {
-      each_element<false>(product_.d, put);
-    }
-  }
-
-  Value values[Tile::count];
-  Value beta;
-
- private:
-  static ROOK_DEVICE int clamped(Size left) { return static_cast<int>(lesser<Size>(left, 1 << 20)); }
-
-  // A tile's sums come in groups of a few columns. One pointer moves from group to group, to spare registers.
-  template <bool Inside, class Action> ROOK_DEVICE void each_element(const Operand& matrix, Action&& action) const {
+  // Calls action(i, address, exists) for each sum. A tile's sums come in groups of a few columns, and one pointer moves
+  // from group to group, to spare registers.
+  template <bool Inside, class Action> ROOK_DEVICE void each(const Operand& matrix, Action&& action) const {
+    const int rows = clamped(product.m - row_), columns = clamped(product.n - column_);
+    const int least = product.written.fill == rocblas_fill_lower ? diagonal() : -far;
+    const auto range = static_cast<unsigned>((product.written.fill == rocblas_fill_upper ? diagonal() : far) - least);
     const auto visit = [&]<class Out>(Out* corner) {
       corner += row_ + column_ * matrix.step;
       repeat<Tile::count / Tile::in_group>([&](int group) {
         const int first = group * Tile::in_group, first_column = Tile::column(0, first);
         if (group > 0) corner = opaque(corner + Tile::column(0, Tile::in_group) * matrix.step);
         repeat<Tile::in_group>([&](int i) {
-          const int down = Tile::row(0, i), across = Tile::column(0, i);
-          action(first + i, corner + across * matrix.step + down,
-                 Inside || (down < rows_ && first_column + across < columns_));
+          const int down = Tile::row(0, i), across = first_column + Tile::column(0, i);
+          const bool exists =
+              Inside || (down < rows && across < columns && static_cast<unsigned>(down - across - least) <= range);
+          action(first + i, corner + Tile::column(0, i) * matrix.step + down, exists);
         });
       });
     };
-    if constexpr (sizeof(T) == 2) {
-      if (matrix.type != types::f32) return visit(member<T>(matrix, member_));
+    using Narrow = std::conditional_t<sizeof(T) == 1, Arithmetic<T>, Narrower<T>>;
+    if constexpr (!std::is_same_v<Narrow, Arithmetic<T>>) {
+      if (matrix.type == type_of<Narrow>) return visit(member<Narrow>(matrix, member_));
     }
-    visit(member<Value>(matrix, member_));
+    visit(member<Arithmetic<T>>(matrix, member_));
   }
 
-  const Product& product_;
+  ROOK_DEVICE bool is_on_diagonal(int i) const { return Tile::row(0, i) - Tile::column(0, i) == diagonal(); }
+
+  const Product& product;
+  bool is_inside;  // all of the wave's tile is written
+
+ private:
+  static constexpr int far = 1 << 20;
+  static ROOK_DEVICE int clamped(Size x) { return static_cast<int>(greater<Size>(-far, lesser<Size>(x, far))); }
+  ROOK_DEVICE int diagonal() const { return clamped(column_ - row_); }
+
   Size member_, row_, column_;
-  int rows_, columns_;  // that are left from the lane's first
-  bool is_inside_;
+};
+
+// Every element of c is read before any of d is written: the two may be one matrix, so reads could not pass writes.
+template <class Tile> struct Outputs {
+  using T = typename Tile::Element;
+  using Value = Arithmetic<T>;
+
+  ROOK_DEVICE Outputs(const Scalars<T>& scalars, const Tile& tile) {
+    // Without a product the sums are zero. Made -0, they leave all of beta c as it is, its zeros too.
+    const bool keeps_c = !scalars.has_product() && scalars.reads_c();
+    const Value nothing = keeps_c ? -Value{} : Value{}, alpha = keeps_c ? nothing : scalars.alpha;
+    repeat<Tile::count>([&](int i) { values[i] = scaled_add(alpha, convert<Value>(tile.sums[i]), nothing); });
+  }
+
+  ROOK_DEVICE void add_c(const Scalars<T>& scalars, const Window<Tile>& window) {
+    window.template each<false>(window.product.c, [&]<class Out>(int i, const Out* element, bool exists) {
+      values[i] = scaled_add(scalars.beta, convert<Value>(exists ? *element : Out{}), values[i]);
+    });
+  }
+
+  ROOK_DEVICE void write(const Window<Tile>& window) {
+    if constexpr (is_complex<T>) {
+      if (window.product.real_diagonal) {
+        repeat<Tile::count>([&](int i) { values[i].im = window.is_on_diagonal(i) ? 0 : values[i].im; });
+      }
+    }
+    const auto put = [&]<class Out>(int i, Out* element, bool exists) {
+      if (exists) *element = convert<Out>(values[i]);
+    };
+    if (window.is_inside) {
+      window.template each<true>(window.product.d, put);
+    } else if (Tile::count > 1) {
+      window.template each<false>(window.product.d, put);
+    }
+  }
+
+  Value values[Tile::count];
 };
 
 template <class Tile>
 ROOK_DEVICE void store(const Product& product, Size member, Size row, Size column, const Tile& tile) {
-  Outputs outputs(product, member, row, column, tile);
-  outputs.add_c();
-  outputs.write();
+  const Scalars<typename Tile::Element> scalars(product);
+  const Window<Tile> window(product, member, row, column);
+  Outputs outputs(scalars, tile);
+  if (scalars.reads_c()) outputs.add_c(scalars, window);
+  outputs.write(window);
 }
 
 }  // namespace rook
