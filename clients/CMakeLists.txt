@@ -16,6 +16,9 @@ file(GLOB_RECURSE common CONFIGURE_DEPENDS common/*.cpp)
 file(GLOB bench CONFIGURE_DEPENDS bench/*.cpp)
 file(GLOB tests CONFIGURE_DEPENDS test/*.cpp)
 
+# Else the bench would hold its own copy of std::cerr, and a peer that is loaded with deep binding would find a blank one.
+add_compile_options(-fPIC)
+
 # Only the loops over elements repay the optimiser's time.
 add_compile_options(-O1)
 set_source_files_properties(common/element.cpp common/matrix.cpp common/trial.cpp PROPERTIES COMPILE_OPTIONS -O2)
@@ -28,8 +31,8 @@ add_library(rook_clients OBJECT ${common} functions.cpp)
 target_include_directories(rook_clients PUBLIC .)
 target_link_libraries(rook_clients PUBLIC roc::rocblas hip::host BLAS::BLAS Threads::Threads)
 
-add_executable(rocblas-bench ${bench})
-target_link_libraries(rocblas-bench PRIVATE rook_clients CLI11::CLI11 fmt::fmt-header-only)
+add_executable(rocblas-bench ${bench} bench/peers/library.cpp)
+target_link_libraries(rocblas-bench PRIVATE rook_clients CLI11::CLI11 fmt::fmt-header-only ${CMAKE_DL_LIBS})
 if(ROOK_BACKEND STREQUAL "cuda")
   target_sources(rocblas-bench PRIVATE bench/peers/cublas.cpp)
   target_link_libraries(rocblas-bench PRIVATE CUDA::cublas)
@@ -41,10 +44,20 @@ add_executable(rocblas-test ${tests})
 target_link_libraries(rocblas-test PRIVATE rook_clients GTest::gtest)
 add_dependencies(rocblas-test rocblas-bench)
 
+function(add_posed_test name chip filter)
+  add_test(NAME ${name} COMMAND rocblas-test --gtest_brief=1 --gtest_filter=${filter} ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "MINIHIP_CHIP=${chip};OPENBLAS_NUM_THREADS=1")
+endfunction()
+
 if(ROOK_BACKEND STREQUAL "host")
   foreach(chip cpu sm_80 sm_90 gfx942)
-    add_test(NAME rocblas-test-${chip} COMMAND rocblas-test --gtest_brief=1)
-    set_tests_properties(rocblas-test-${chip} PROPERTIES ENVIRONMENT "MINIHIP_CHIP=${chip};OPENBLAS_NUM_THREADS=1")
+    add_posed_test(rocblas-test-${chip} ${chip} *)
+  endforeach()
+  # These differ from one of the above in their GEMM kernels alone. `ctest -C all` runs the other tests on them too.
+  set(engine "*GemmPlans.*:GemmFaults.*")
+  foreach(chip gfx906 gfx908 gfx90a gfx950 gfx1100 gfx1201)
+    add_posed_test(rocblas-test-${chip}-gemm ${chip} ${engine})
+    add_posed_test(rocblas-test-${chip}-rest ${chip} -${engine} CONFIGURATIONS all)
   endforeach()
 else()
   add_test(NAME rocblas-test COMMAND rocblas-test --gtest_brief=1)

@@ -11,6 +11,8 @@ if(NOT HIP_ROOT)
   message(FATAL_ERROR "HIP was not found. Install ROCm, set HIP_ROOT, or on Debian run tools/fetch-hip.")
 endif()
 
+set(ENV{HIP_COMPILE_CXX_AS_HIP} 0) # in case the compiler is hipcc: only kernel files are HIP
+
 if(NOT DEFINED ENV{CXX})
   find_program(CMAKE_CXX_COMPILER NAMES amdclang++ clang++-22 clang++ HINTS ${HIP_ROOT}/bin ${HIP_ROOT}/llvm/bin REQUIRED)
 endif()

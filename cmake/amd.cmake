@@ -10,21 +10,49 @@ set_target_properties(hip::host PROPERTIES IMPORTED_LOCATION ${HIP_LIBRARY}
   INTERFACE_INCLUDE_DIRECTORIES ${HIP_ROOT}/include INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__
   INTERFACE_LINK_OPTIONS LINKER:--allow-shlib-undefined) # an unpacked runtime comes without the libraries it needs
 
-file(STRINGS ${HIP_ROOT}/include/hip/hip_version.h hip_6 REGEX "define HIP_VERSION_MAJOR 6")
-if(hip_6 AND NOT ROCBLAS_ABI)
+file(READ ${HIP_ROOT}/include/hip/hip_version.h header)
+string(REGEX REPLACE ".*define HIP_VERSION_MAJOR ([0-9]+).*define HIP_VERSION_MINOR ([0-9]+).*" "\\1.\\2" hip "${header}")
+if(hip VERSION_LESS 6.2)
+  message(FATAL_ERROR "${HIP_ROOT} has HIP ${hip}, but rookBLAS needs 6.2 or later")
+elseif(hip VERSION_LESS 7 AND NOT ROCBLAS_ABI)
   set(ROCBLAS_ABI 4)
 endif()
 
-if(NOT GPU_TARGETS)
-  set(GPU_TARGETS gfx942)
+# The default leaves out what the runtime could not load.
+if(GPU_TARGETS)
+  string(REGEX MATCHALL "[^;, ]+" ROOK_AMD_TARGETS "${GPU_TARGETS}")
+elseif(hip VERSION_LESS 6.4)
+  list(FILTER ROOK_AMD_TARGETS EXCLUDE REGEX "gfx950|generic")
+elseif(hip VERSION_LESS 7)
+  list(FILTER ROOK_AMD_TARGETS EXCLUDE REGEX "gfx950|gfx9-4-generic")
+endif()
+foreach(target IN LISTS ROOK_AMD_TARGETS)
+  if(NOT target MATCHES "^gfx[0-9]")
+    message(FATAL_ERROR "GPU_TARGETS has '${target}', but amd's targets look like gfx942 or gfx11-generic")
+  endif()
+endforeach()
+message(STATUS "HIP ${hip}, for ${ROOK_AMD_TARGETS}")
+
+set(kernel_options -xhip --rocm-path=${HIP_ROOT} --rocm-device-lib-path=${HIP_BITCODE} --offload-compress
+  -fno-strict-aliasing -fno-gpu-flush-denormals-to-zero
+  -ffp-contract=on # more freedom makes dot-product instructions, which flush subnormals
+  -mcumode)        # keeps a block on one of RDNA's paired compute units, next to its LDS
+list(TRANSFORM ROOK_AMD_TARGETS PREPEND --offload-arch= OUTPUT_VARIABLE targets)
+list(APPEND kernel_options ${targets})
+if(ROOK_AMD_TARGETS MATCHES generic)
+  list(APPEND kernel_options -mcode-object-version=6)
+else()
+  list(APPEND kernel_options -mcode-object-version=5) # runtimes before 6.3 know no later one
+endif()
+
+# HIP 6's headers use a macro that clang 22 has dropped.
+if(hip VERSION_LESS 7 AND clang GREATER_EQUAL 22)
+  list(APPEND kernel_options --include=${CMAKE_CURRENT_LIST_DIR}/hip6-wave-size.h)
 endif()
 
 # Runtimes before HIP 7 cannot unpack clang 22's default format.
-list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env COMPRESSED_BUNDLE_FORMAT_VERSION=2)
+list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env COMPRESSED_BUNDLE_FORMAT_VERSION=2 HIP_COMPILE_CXX_AS_HIP=0)
 
 function(rook_kernel_sources)
-  list(TRANSFORM GPU_TARGETS PREPEND --offload-arch= OUTPUT_VARIABLE targets)
-  set(options -xhip ${targets} --offload-compress -fno-strict-aliasing
-    --rocm-path=${HIP_ROOT} --rocm-device-lib-path=${HIP_BITCODE})
-  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${options}")
+  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${kernel_options}")
 endfunction()

@@ -25,6 +25,10 @@ if(ROOK_SANITIZE)
   add_link_options(-fsanitize=${ROOK_SANITIZE})
 endif()
 
+# What `amd` is built for by default, and what `host` poses as having been built for.
+set(ROOK_AMD_TARGETS gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201
+  gfx9-generic gfx9-4-generic gfx10-1-generic gfx10-3-generic gfx11-generic gfx12-generic)
+
 # Makes a shared library export what a version script lists, and nothing else.
 function(rook_export_only target script)
   cmake_path(ABSOLUTE_PATH script)

@@ -11,6 +11,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS api/*.cpp routines/*.cpp kernels/*.c
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS api/*.hip routines/*.hip kernels/*.hip arch/*.hip)
 rook_kernel_sources(${kernels})
 set_source_files_properties(api/version.cpp PROPERTIES COMPILE_DEFINITIONS ROCBLAS_ABI=${ROCBLAS_ABI})
+list(JOIN ROOK_AMD_TARGETS "\",\"" quoted)
+set_source_files_properties(arch/chip.cpp PROPERTIES COMPILE_DEFINITIONS ROOK_AMD_TARGETS="${quoted}")
 
 # The exports include every routine, so they depend on which routines there are.
 set(generate Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/generate.py)
@@ -38,3 +40,17 @@ set(header ${PROJECT_SOURCE_DIR}/include/rocblas/internal/rocblas-functions.h)
 add_custom_target(header COMMAND ${generate} header ${header})
 add_test(NAME header_is_current COMMAND sh -c [["$0" "$1" header /dev/stdout | diff "$2" -]]
   ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/generate.py ${header})
+
+if(ROOK_BACKEND STREQUAL "amd")
+  add_test(NAME code-objects COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/check_code_objects.py
+    --compiler ${CMAKE_CXX_COMPILER} $<TARGET_FILE:rocblas>)
+elseif(ROOK_BACKEND STREQUAL "host" AND ROOK_CLIENTS)
+  find_package(GTest REQUIRED)
+  rook_kernel_sources(test/amd_test.hip)
+  add_executable(amd-model-test test/amd_test.hip arch/chip.cpp arch/error.cpp arch/family.cpp)
+  target_compile_definitions(amd-model-test PRIVATE ROOK_HOST ROOK_LAYOUTS="${CMAKE_CURRENT_SOURCE_DIR}/test/amd-layouts.txt")
+  target_include_directories(amd-model-test PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(amd-model-test PRIVATE hip::host GTest::gtest_main)
+  add_test(NAME amd-models COMMAND amd-model-test)
+  set_tests_properties(amd-models PROPERTIES ENVIRONMENT MINIHIP_CHIP=gfx90a)
+endif()

@@ -34,7 +34,8 @@ def source() -> Iterator[str]:
     for function in functions():
         listed = lists.setdefault(", ".join(parameters(function)), f"parameters_{len(lists)}")
         words = "".join(f", w[{at}]" for at in range(len(function.parameters) - 1))
-        thunk = f"[](rocblas_handle h, const Word* w) {{ return {function.name}(h{words}); }}"
+        callee = f"(twin ? reinterpret_cast<decltype(&{function.name})>(twin) : {function.name})"
+        thunk = f"[](void* twin, rocblas_handle h, const Word* w) {{ return {callee}(h{words}); }}"
         entry = f'"{function.name}", "{function.family.name}", Form::{function.form}, {str(function.wide).lower()}'
         rows.append(f"  {{{entry}, {listed}, {thunk}}},")
     yield from (f"constexpr Parameter {name}[]{{{items}}};" for items, name in lists.items())

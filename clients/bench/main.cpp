@@ -125,7 +125,7 @@ void declare_run(CLI::App& app, Options& o) {
   app.add_option("--composite_compute_type", "Ignored");
 
   app.option_defaults()->group("Beside a peer");
-  app.add_option("--peer", s.peer, "Time this library too")->check(CLI::IsMember({"cublas"}));
+  app.add_option("--peer", s.peer, "Time this library too: cublas, or the path of a librocblas.so");
   auto* cases =
       app.add_option("--cases", o.cases, "A file of problems, such as clients/bench/cases.txt")->excludes("-f");
   app.add_option("--group", o.groups, "Only these groups")->delimiter(',')->take_all()->needs(cases)->default_str("");
@@ -214,7 +214,10 @@ bool run(const Options& o, const CLI::App& app) {
   select_device(o.device);
   std::cout << concat(version(), "\nBack end: ", backend(), ". Device ", o.device, ": ", device_name(), ".\n");
   if (o.accuracy) return print_accuracy(o.settings);
-  if (!o.cases.empty()) return race(read_cases(o.cases, o.groups, o.seed), read_targets(o.cases), o.settings);
+  if (!o.cases.empty()) {
+    const Targets targets = o.settings.peer == "cublas" ? read_targets(o.cases) : Targets{};
+    return race(read_cases(o.cases, o.groups, o.seed), targets, o.settings);
+  }
   const Problem problem = make_problem(o, app);
   if (!o.settings.peer.empty() || o.settings.all_solutions) {
     return race({{"-", std::string(problem.function->name), problem}}, {}, o.settings);

@@ -1,4 +1,4 @@
-// The library that ours is timed beside. The back end picks one file of peers/.
+// The library that ours is timed beside.
 #pragma once
 
 #include <functional>
@@ -16,6 +16,7 @@ struct Peer {
   std::function<std::function<void()>(const Call&)> translate;
 };
 
-Peer open_cublas(hipStream_t stream);
+Peer open_cublas(hipStream_t stream);  // fails unless the back end is cuda
+Peer open_library(const std::string& path, hipStream_t stream);
 
 }  // namespace rook::client

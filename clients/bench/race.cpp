@@ -18,6 +18,10 @@ constexpr double speed_up_cap = 10;
 
 void print(const std::string& line) { std::cout << line << '\n' << std::flush; }
 
+Peer open_peer(const std::string& name, hipStream_t stream) {
+  return name == "cublas" ? open_cublas(stream) : open_library(name, stream);
+}
+
 using Calls = std::vector<std::function<void()>>;  // one for each set of operands
 
 // Times back-to-back calls between two events.
@@ -65,11 +69,16 @@ class Track {
       print(fmt::format("{:<13}{:<50}{:>10}", "group", "case", "us"));
       return;
     }
-    peer_ = open_cublas(handle_.stream());
+    peer_ = open_peer(settings.peer, handle_.stream());
+    const std::string columns =
+        fmt::format("{:<13}{:<50}{:>10}{:>10}{:>9}", "group", "case", "us", "peer us", "speed-up");
+    if (backend() != "cuda") {  // the floor is Hopper's
+      print(concat("Peer: ", peer_->description, ".\n", columns));
+      return;
+    }
     bytes_per_us_ = copy_bandwidth();
     print(fmt::format("Peer: {}. Copy bandwidth: {:.2f} TB/s.", peer_->description, bytes_per_us_ / 1e6));
-    print(fmt::format("{:<13}{:<50}{:>10}{:>10}{:>9}{:>10}{:>9}", "group", "case", "us", "peer us", "speed-up",
-                      "floor us", "of floor"));
+    print(fmt::format("{}{:>10}{:>9}", columns, "floor us", "of floor"));
   }
 
   // Prints the case's line, and returns its speed-up if it has one.
@@ -158,8 +167,11 @@ class Track {
     const double peer_us = watches.back().median_us();
     std::string line = fmt::format("{}{:>10.1f}", name, us);
     if (!theirs.empty()) {
-      const double floor = floor_us(problem, rig);
-      line += fmt::format("{:>10.1f}{:>8.2f}x{:>10.1f}{:>8.0f}%", peer_us, peer_us / us, floor, 100 * floor / us);
+      line += fmt::format("{:>10.1f}{:>8.2f}x", peer_us, peer_us / us);
+      if (bytes_per_us_ > 0) {
+        const double floor = floor_us(problem, rig);
+        line += fmt::format("{:>10.1f}{:>8.0f}%", floor, 100 * floor / us);
+      }
     } else if (peer_) {
       line += "  the peer has no such routine";
     }
@@ -252,7 +264,8 @@ bool race(const std::vector<Case>& cases, const Targets& targets, const Settings
 
 bool print_accuracy(const Settings& settings) {
   const Handle handle(settings.workspace);
-  const std::optional<Peer> peer = settings.peer.empty() ? std::nullopt : std::optional(open_cublas(handle.stream()));
+  const std::optional<Peer> peer =
+      settings.peer.empty() ? std::nullopt : std::optional(open_peer(settings.peer, handle.stream()));
   print("The largest |error| / (|A||B|):\n");
   print(concat("| Routine | Data | m = n | k | rookBLAS | Sequential FMA |",
                peer ? concat(' ', peer->description, " |") : ""));

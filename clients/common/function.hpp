@@ -75,9 +75,9 @@ struct Function {
   std::string_view name;
   std::string_view family;
   Form form;
-  bool wide;                              // a _64 form
-  std::span<const Parameter> parameters;  // without the handle
-  rocblas_status (*thunk)(rocblas_handle, const Word*);
+  bool wide;                                                         // a _64 form
+  std::span<const Parameter> parameters;                             // without the handle
+  rocblas_status (*thunk)(void* twin, rocblas_handle, const Word*);  // calls another library's twin, unless null
 
   [[nodiscard]] int position(std::string_view parameter) const;  // -1 if there is none of that name
   [[nodiscard]] bool has(std::string_view parameter) const { return position(parameter) >= 0; }
@@ -92,7 +92,7 @@ struct Call {
   std::vector<Word> words;
 
   Word& operator[](std::string_view parameter);
-  rocblas_status operator()(rocblas_handle handle) const { return function->thunk(handle, words.data()); }
+  rocblas_status operator()(rocblas_handle handle) const { return function->thunk(nullptr, handle, words.data()); }
 
   // A call of another function, with this one's arguments where the names agree and zeros elsewhere.
   [[nodiscard]] Call redirected(const Function& other) const;

@@ -37,7 +37,6 @@ class Bench : public testing::Test {
     expect("--cases cases.txt --round_ms 0", status, text);
   }
 
- private:
   std::filesystem::path folder_ = std::filesystem::temp_directory_path() / concat("rocblas-test-", getpid());
 };
 
@@ -74,6 +73,40 @@ TEST_F(BenchInput, ReadsCasesAsPeopleSaveThem) {
   expect_of_cases("mine s scal n=4 m=4\n", 255, "line 1: rocblas_sscal takes no m");
   expect_of_cases("mine s scal inc=1\n", 255, "needs a value for n");
   expect_of_cases("\xFF\xFEm\0i\0"s, 255, "UTF-16");
+}
+
+TEST_F(BenchInput, AChipWithoutCodeGetsAStatusAndOneLine) {
+  for (const char* text : {"rookBLAS: this build has no code for the GPU; rebuild with -DGPU_TARGETS=gfx803\n",
+                           "rocblas_create_handle returned rocblas_status_arch_mismatch\n"}) {
+    expect("-f scal", 255, text, "MINIHIP_CHIP=gfx803");
+  }
+}
+
+TEST_F(BenchInput, AmdChipsUseTheirMatrixCores) {
+  for (const auto& [chip, plan] : {std::pair{"gfx906", "_fma_"},
+                                   {"gfx908", "_mfma_"},
+                                   {"gfx90a", "_mfma_"},
+                                   {"gfx942", "_mfma_"},
+                                   {"gfx950", "_mfma_"},
+                                   {"gfx1030", "_fma_"},
+                                   {"gfx1100", "_wmma_"},
+                                   {"gfx1151", "_wmma_"},
+                                   {"gfx1201", "_wmma_"}}) {
+    expect("-f gemm -r h -v 1 -i 0 -j 0", 0, plan, concat("ROCBLAS_LAYER=8 MINIHIP_CHIP=", chip));
+  }
+}
+
+TEST_F(BenchInput, APeerIsAnotherLibrary) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer forbids deep binding";
+#endif
+  const auto ours = std::filesystem::read_symlink("/proc/self/exe").replace_filename("../lib/librocblas.so");
+  std::filesystem::copy_file(ours, folder_ / "copy.so");
+  const std::string problem = "-f gemm -m 9 -n 8 -k 7 --round_ms 0 --peer ";
+  expect(problem + "copy.so", 0, "x\n");
+  expect(problem + "missing.so", 255, "missing.so: cannot open");
+  expect(concat(problem, ours), 255, "is the library that the bench itself uses");
+  expect(concat(problem, ours.parent_path() / "libminihip.so"), 255, "has no rocblas_create_handle");
 }
 
 // For one function of each family, the line that a failed test prints must run, and so must the line that it logs.

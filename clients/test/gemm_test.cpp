@@ -295,6 +295,33 @@ TEST(GemmFaults, HalfSubnormalsSurvive) {
   expect_all(with(problem("gemm_ex", "hhhhs"), numbers), 0x1p-9, {1, 0x1p-15});
 }
 
+// gfx90a's matrix cores flush them. Only some k hold them here, so sums pass through blocks with and without.
+TEST(GemmFaults, SixteenBitSubnormalsSurviveOnEveryPlan) {
+  struct Case {
+    const char* types;
+    double small, other;
+  };
+  const Handle handle;
+  for (const Case c : {Case{"hhsss", 0x1p-24, 3},
+                       {"hhsss", -0x3ffp-24, 0x1p-24},
+                       {"bbsss", 0x1p-133, 0x1p100},
+                       {"bbsss", 0x1p-70, -0x1p-70}}) {
+    for (const Slot holder : {Slot::a, Slot::b}) {
+      const auto holds = [](int64_t outer, int64_t k) { return outer % 19 == 5 && k == outer + 30; };
+      Trial trial(with(problem("gemm_ex", c.types), {{"m", 40}, {"n", 40}, {"k", 160}}),
+                  [&](Slot slot, int64_t i, int64_t j, Value) {
+                    const auto [outer, k] = slot == Slot::a ? std::pair(i, j) : std::pair(j, i);
+                    return slot == holder ? (holds(outer, k) ? c.small : 0) : (k < 64 ? c.other : 1);
+                  });
+      for_each_plan(handle, trial, [&] {
+        check(trial.run(handle));
+        expect_product(
+            trial, [&](int64_t i, int64_t j) { return (holder == Slot::a ? i : j) % 19 == 5 ? c.small * c.other : 0; });
+      });
+    }
+  }
+}
+
 TEST(GemmFaults, EmptySumStillScalesC) {
   Problem p = problem("gemm", "s");
   p.beta = 2;

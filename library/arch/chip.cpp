@@ -19,21 +19,26 @@ constexpr bool is_cuda = true;
 constexpr bool is_cuda = false;
 #endif
 
-Family family_of(const std::string& architecture) {
-  if (architecture == "sm_90") return Family::hopper;
-  if (architecture == "sm_80") return Family::ampere;
-  return architecture.starts_with("sm_") ? Family::nvidia : Family::plain;
+// Asking before the first launch gives a status where some HIP runtimes would abort.
+std::string_view target_of(std::string_view chip) {
+  if (!chip.starts_with("gfx")) return chip;
+  static constexpr std::string_view targets[] = {ROOK_AMD_TARGETS};
+  if (const std::string_view target = target_for(chip, targets); !target.empty()) return target;
+  warn("this build has no code for the GPU; rebuild with -DGPU_TARGETS=", std::string(chip, 0, chip.find(':')).c_str());
+  throw Error{rocblas_status_arch_mismatch};
 }
 
 Chip examine(int device) {
   hipDeviceProp_t properties{};
   must(hipGetDeviceProperties(&properties, device));
+  const Family family = family_of(target_of(properties.gcnArchName));
+  const auto shared_bytes = static_cast<Size>(greater(properties.sharedMemPerBlock, properties.sharedMemPerBlockOptin));
   return {.device = device,
-          .family = family_of(properties.gcnArchName),
+          .family = family,
           .multiprocessors = properties.multiProcessorCount,
           .wave_width = properties.warpSize,
           .has_clusters = is_cuda && properties.major == 9,
-          .shared_bytes = static_cast<Size>(greater(properties.sharedMemPerBlock, properties.sharedMemPerBlockOptin)),
+          .shared_bytes = is_nvidia(family) ? shared_bytes : lesser(shared_bytes, lds_bytes_of(family)),
           .max_blocks = properties.maxGridSize[0]};
 }
 

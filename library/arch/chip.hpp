@@ -3,21 +3,13 @@
 
 #include <hip/hip_runtime_api.h>
 
-#include "arch/portability.hpp"
+#include "arch/family.hpp"
 
 namespace rook {
 
-// Chips of one family have the same matrix instructions.
-enum class Family : std::uint8_t {
-  plain,   // none
-  nvidia,  // mma.sync, but slow in double precision
-  ampere,  // sm_80
-  hopper,  // sm_90
-};
-
 struct Chip {
   int device;
-  Family family;
+  Family family;  // of the code that it runs, which may be a generic target's
   int multiprocessors;
   int wave_width;
   bool has_clusters;  // of blocks that share memory
@@ -25,8 +17,21 @@ struct Chip {
   Size max_blocks;    // of one launch
 };
 
-// The reference stays valid for the life of the process.
+// Throws if the library has no code for it. The reference stays valid for the life of the process.
 const Chip& current_chip();
+
+// In a kernel, the family that it was compiled for. `host` takes it from the chip that it poses as.
+#if defined(ROOK_HOST)
+inline Family target_family() {
+  static const Family family = current_chip().family;
+  return family;
+}
+#elif defined(__amdgcn_target_id__)
+constexpr Family compiled_family = family_of(__amdgcn_target_id__);
+constexpr Family target_family() { return compiled_family; }
+#elif defined(ROOK_AMD)
+constexpr Family target_family() { return Family::plain; }  // in the compiler's pass for the CPU, which emits no kernel
+#endif
 
 // Differs between any two streams that can have work queued at the same time, even if one reuses the other's address.
 std::uint64_t stream_identity(hipStream_t stream);

@@ -18,6 +18,7 @@ void throw_runtime_error(hipError_t error) {
     case hipErrorInvalidDeviceFunction:
       warn("this build has no code for the GPU; rebuild with its name in GPU_TARGETS");
       throw Error{rocblas_status_arch_mismatch};
+    case hipErrorNoDevice: warn("the HIP runtime finds no GPU"); throw Error{rocblas_status_internal_error};
     default: warn("the HIP runtime failed: ", hipGetErrorString(error)); throw Error{rocblas_status_internal_error};
   }
 }

@@ -23,24 +23,51 @@ template <class Kernel> constexpr int resident_blocks_of() {
     return 1;
 }
 
+// A library for many targets holds a kernel's body only for those that can run it.
+template <class Kernel> constexpr bool is_built_for(Family family) {
+  if constexpr (requires { Kernel::runs_on(family); })
+    return Kernel::runs_on(family) && (is_nvidia(family) || Size{shared_bytes_of<Kernel>()} <= lds_bytes_of(family));
+  else
+    return true;
+}
+
+template <class Kernel> void require_body(const Chip& chip) {
+  if (!is_built_for<Kernel>(chip.family)) throw_runtime_error(hipErrorInvalidDeviceFunction);
+}
+
 #if defined(ROOK_HOST)
 
 constexpr bool built_for_hopper = true;
 
 template <class Kernel>
-void start(const Chip&, hipStream_t stream, const Kernel& kernel, Size first, unsigned blocks, unsigned /*cluster*/) {
+void start(const Chip& chip, hipStream_t stream, const Kernel& kernel, Size first, unsigned blocks,
+           unsigned /*cluster*/) {
+  require_body<Kernel>(chip);
   must(minihip::launch(dim3(blocks), dim3(Kernel::threads), shared_bytes_of<Kernel>(), stream,
                        [kernel, first] { kernel(first + blockIdx.x); }));
 }
 
 #elif defined(ROOK_AMD)
 
-template <class Kernel> __global__ __launch_bounds__(Kernel::threads) void run_kernel(const Kernel kernel, Size first) {
-  kernel(first + blockIdx.x);
+// A multiprocessor has four SIMDs. Beyond two waves on each, the compiler weighs registers against waves by itself.
+template <class Kernel>
+constexpr int least_waves_on_simd =
+    lesser(2, divide_up(resident_blocks_of<Kernel>() * Kernel::threads, 4 * lanes_of(target_family())));
+
+// The arguments are read from where they lie. As a copy, all would be loaded at once and crowd the scalar registers.
+template <class Kernel>
+__global__ __launch_bounds__(Kernel::threads, least_waves_on_simd<Kernel>) void run_kernel(Kernel /*kernel*/,
+                                                                                           Size first) {
+  if constexpr (is_built_for<Kernel>(target_family()))
+    (*(const Kernel*)__builtin_amdgcn_kernarg_segment_ptr())(first + blockIdx.x);
+  else
+    __builtin_trap();
 }
 
 template <class Kernel>
-void start(const Chip&, hipStream_t stream, const Kernel& kernel, Size first, unsigned blocks, unsigned /*cluster*/) {
+void start(const Chip& chip, hipStream_t stream, const Kernel& kernel, Size first, unsigned blocks,
+           unsigned /*cluster*/) {
+  require_body<Kernel>(chip);
   void* arguments[] = {const_cast<Kernel*>(&kernel), &first};
   must(hipLaunchKernel(reinterpret_cast<const void*>(run_kernel<Kernel>), blocks, Kernel::threads, arguments, 0,
                        stream));

@@ -109,6 +109,8 @@ ROOK_DEVICE void prefetch([[maybe_unused]] const void* address) {
 template <class T> ROOK_DEVICE T* in_device_memory(T* pointer) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(pointer));
+#elif defined(__AMDGCN__)
+  __builtin_assume(!__builtin_amdgcn_is_shared(pointer) & !__builtin_amdgcn_is_private(pointer));
 #endif
   return pointer;
 }

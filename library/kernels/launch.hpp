@@ -3,6 +3,7 @@
 // A kernel is a struct that holds its arguments and has
 //   static constexpr int threads;                    of a block
 //   static constexpr int resident_blocks;            optional: blocks that must fit on a multiprocessor
+//   static constexpr bool runs_on(Family);           optional: needed with a fixed wave width or a matrix instruction
 //   struct Shared;                                   optional: what shared_memory<Shared>() gives
 //   ROOK_DEVICE void operator()(Size block) const;
 #pragma once

@@ -2,13 +2,14 @@
 // `columns` rows, both along k.
 //
 // An instruction is a struct with
-//   Input, Sum                 a lane's operand word and result element
-//   lanes, rows, columns       the wave width and the shape
-//   a_rows, depth              a lane gives `depth` words of consecutive k for each of `a_rows` rows of a, and for one
-//   of b k_lanes                    how many lanes give different k for one row sums                       results in a
-//   lane a_row, b_row, k_lane, sum_row, sum_column    the layout; each is the sum of a part for the lane and one for
-//   the index rate(Family)               multiply-adds a clock on one multiprocessor; 0 where the instruction is
-//   missing multiply(a, b, sums)
+//   Input, Sum              a lane's operand word and result element
+//   lanes, rows, columns    the wave width and the shape
+//   a_rows, depth           a lane gives `depth` words of consecutive k for each of `a_rows` rows of a, and one of b
+//   k_lanes                 how many lanes give different k for one row
+//   sums                    results in a lane
+//   a_row, b_row, k_lane, sum_row, sum_column    the layout; each is a part for the lane plus one for the index
+//   rate(Family)            multiply-adds a clock on one multiprocessor; 0 where the instruction is missing
+//   multiply(a, b, sums)
 // Which k a word holds is free as long as a and b agree, since that only reorders the sum.
 #pragma once
 
@@ -35,9 +36,14 @@ template <class T, int Lanes = 32> struct Fma {
   static ROOK_DEVICE int sum_row(int lane, int) { return a_row(lane, 0); }
   static ROOK_DEVICE int sum_column(int lane, int) { return b_row(lane); }
 
+  // Also 0 where a matrix instruction always serves, except in single precision, which users can keep off them.
   static constexpr double rate(Family family) {
-    const bool single = std::is_same_v<Real<T>, float>;
-    return (single ? 128.0 : family == Family::plain ? 64.0 : 0.0) / (is_complex<T> ? 4 : 1);
+    if (lanes_of(family) != Lanes) return 0;
+    constexpr double products = is_complex<T> ? 4 : 1;
+    if (std::is_same_v<Real<T>, float>) return 4096.0 / Lanes / products;
+    if (family == Family::plain || family == Family::gcn) return 2048.0 / Lanes / products;
+    if (sizeof(T) < 4) return 0;
+    return (family == Family::cdna1 ? 32 : is_rdna(family) ? 4 : 0) / products;
   }
 
   static ROOK_DEVICE void multiply(const Input (&a)[1][1], const Input (&b)[1], Sum (&sum)[1]) {

@@ -44,7 +44,7 @@ template <class T, int Depth = sizeof(T) == 8 ? 1 : 2> struct Mma {
   static ROOK_DEVICE int sum_column(int lane, int i) { return 2 * (lane % 4) + i % 2; }
 
   static constexpr double rate(Family family) {
-    if (family == Family::plain) return 0;
+    if (!is_nvidia(family)) return 0;
     if (sizeof(T) == 8) return family == Family::hopper ? 128 : family == Family::ampere ? 64 : 2;
     return 2048.0 / sizeof(T);
   }

@@ -23,6 +23,7 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
   static constexpr int step = Shape.rounds * round_length;
   using Tile = WaveTile<T, Instruction, Shape.rows, Shape.columns>;
   using Fragment = Words<T, run_length>;
+  static constexpr bool runs_on(Family family) { return Instruction::rate(family) > 0; }
 
   struct Shared {
     typename Tile::Sum sums[Shape.waves - 1][Tile::count][Tile::lanes];

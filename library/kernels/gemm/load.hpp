@@ -34,7 +34,7 @@ ROOK_DEVICE Words<T, Length> load_run(const T* first, int valid, Size step = 1) 
 // Calls action(unit) with the widest unit for runs whose addresses and ends are all multiples of what `alignment` is.
 // The choice is the same for all lanes, which keeps their loads in flight together.
 template <class T, int Length, class Action> ROOK_DEVICE void with_widest_unit(unsigned alignment, Action&& action) {
-  if (alignment % alignof(Words<T, Length>) == 0) return action(std::integral_constant<Unit, Unit::run>{});
+  if (alignment % sizeof(Words<T, Length>) == 0) return action(std::integral_constant<Unit, Unit::run>{});
   if constexpr (sizeof(T) < 4 && Length > per_word<T>) {
     if (alignment % 4 == 0) return action(std::integral_constant<Unit, Unit::word>{});
   }
@@ -61,12 +61,19 @@ template <class T, int Rows, int Runs> struct SharedTile {
 
   static ROOK_DEVICE int slot(int row, int run = 0) { return run * pitch + row + row / 8; }
 
+  // `Count` runs of one row, from a lane's own slot on.
+  template <int Count> static ROOK_DEVICE auto read(const Chunk* mine, int row, int run) {
+    Run<Chunk, Count> runs;
+    repeat<Count>([&](int i) { runs[i] = mine[slot(row, run + i)]; });
+    return bits_as<Words<T, Count * run_length>>(runs);
+  }
+
   static constexpr int pitch = round_up(Rows + Rows / 8, 8) + 2;
   Chunk chunks[Runs * pitch];
 };
 
 // Moves tiles to shared memory through registers: fetch() only starts the loads, and commit() waits for them.
-template <class T, int Rows, int Runs, int Threads> class TileLoader {
+template <class T, int Rows, int Runs, int BlockThreads> class TileLoader {
  public:
   using Tile = SharedTile<T, Rows, Runs>;
   static constexpr int run_length = Tile::run_length, depth = Runs * run_length;
@@ -82,6 +89,7 @@ template <class T, int Rows, int Runs, int Threads> class TileLoader {
 
   // The next tile, of which `k_left` exist along k.
   ROOK_DEVICE void fetch(int k_left) {
+    if (is_idle()) return;
     const bool is_whole = rows_ == Rows && k_left == depth;
     if (factor_.k_major) {
       const auto read = [&](auto unit, auto valid) {
@@ -113,6 +121,7 @@ template <class T, int Rows, int Runs, int Threads> class TileLoader {
   }
 
   ROOK_DEVICE void commit(Tile& tile) const {
+    if (is_idle()) return;
     const auto put = [&](int down, int along, auto word_at) {
       typename Tile::Chunk chunk;
       repeat<chunk_words>([&](int w) { chunk[w] = conjugate_if(factor_.conjugate, word_at(w)); });
@@ -128,13 +137,17 @@ template <class T, int Rows, int Runs, int Threads> class TileLoader {
   }
 
  private:
-  static constexpr int share = Rows * Runs / Threads;  // runs for each thread
+  // A thread needs a whole word of rows to transpose, so a small tile leaves some waves idle.
+  static constexpr int threads = lesser(BlockThreads, Rows* Runs / per_word<T>);
+  static ROOK_DEVICE bool is_idle() { return threads < BlockThreads && thread_index() >= threads; }
+
+  static constexpr int share = Rows * Runs / threads;  // runs for each thread
   static constexpr int chunk_words = run_length / per_word<T>;
   // Where rows are adjacent in memory, a thread reads blocks of `height` rows and one run, and transposes them.
   static constexpr int height = lesser(lesser(share, run_length), 4);
-  static constexpr int rows_at_once = Threads / Runs, runs_at_once = Threads * height / Rows;
-  static_assert(Rows * Runs % Threads == 0 && Runs % 4 == 0 && rows_at_once % 8 == 0);
-  static_assert(height >= per_word<T> && Threads * height % Rows == 0);
+  static constexpr int rows_at_once = threads / Runs, runs_at_once = threads * height / Rows;
+  static_assert(Rows * Runs % threads == 0 && Runs % 4 == 0 && rows_at_once % 8 == 0);
+  static_assert(height >= per_word<T> && threads * height % Rows == 0);
 
   // Of a thread's first run.
   struct Place {

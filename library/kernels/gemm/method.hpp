@@ -56,6 +56,9 @@ void add_staged_fma_methods(Methods& methods);
 void add_staged_matrix_methods(Methods& methods);
 void add_hopper_narrow_methods(Methods& methods);
 void add_hopper_wide_methods(Methods& methods);
+void add_gcn_methods(Methods& methods);
+void add_cdna_methods(Methods& methods);
+void add_rdna_methods(Methods& methods);
 
 // Whether the tensor memory accelerator can address the matrices.
 inline bool is_mappable(const Operand& matrix, Size batch_count) {

@@ -17,6 +17,9 @@ const Methods& all_methods() {
                            add_staged_matrix_methods, add_hopper_narrow_methods, add_hopper_wide_methods}) {
       add(*list);
     }
+#ifndef ROOK_CUDA
+    for (const auto add : {add_gcn_methods, add_cdna_methods, add_rdna_methods}) add(*list);
+#endif
     constexpr const char* loops[] = {"elementwise", "direct", "staged", "hopper"};
     for (Method& m : *list) {
       m.name = std::string("gemm_") + loops[static_cast<int>(m.loop)] + '_' + m.instruction + '_' +

@@ -26,6 +26,7 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
   using TileB = typename LoaderB::Tile;
   using Chunk = typename TileA::Chunk;
   static constexpr int step = LoaderA::depth;
+  static constexpr bool runs_on(Family family) { return Instruction::rate(family) > 0; }
 
   struct Stage {
     TileA a;
@@ -84,10 +85,13 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
   }
 
   static ROOK_DEVICE void multiply(const Chunk* my_a, const Chunk* my_b, Tile& tile) {
-    repeat<Shape.runs / Instruction::k_lanes>([&](int round) {
-      Chunk a[Tile::a_rows], b[Tile::b_rows];
-      repeat<Tile::a_rows>([&](int i) { a[i] = my_a[TileA::slot(Tile::a_row(0, i), round * Instruction::k_lanes)]; });
-      repeat<Tile::b_rows>([&](int j) { b[j] = my_b[TileB::slot(Tile::b_row(0, j), round * Instruction::k_lanes)]; });
+    constexpr int runs = divide_up(Instruction::depth * sizeof(Word<T>), sizeof(Chunk));  // in a lane's operand
+    static_assert(runs == 1 || Instruction::k_lanes == 1);
+    repeat<Shape.runs / Instruction::k_lanes / runs>([&](int round) {
+      const int run = round * Instruction::k_lanes * runs;
+      Words<T, runs * TileA::run_length> a[Tile::a_rows], b[Tile::b_rows];
+      repeat<Tile::a_rows>([&](int i) { a[i] = TileA::template read<runs>(my_a, Tile::a_row(0, i), run); });
+      repeat<Tile::b_rows>([&](int j) { b[j] = TileB::template read<runs>(my_b, Tile::b_row(0, j), run); });
       tile.add(a, b);
     });
   }

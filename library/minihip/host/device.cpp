@@ -28,14 +28,16 @@ struct Chip {
 
 constexpr std::array chips{
     Chip{"cpu", 0, 0, 32, 64, 64},      Chip{"sm_80", 8, 0, 32, 48, 163},   Chip{"sm_90", 9, 0, 32, 48, 227},
-    Chip{"gfx906", 9, 0, 64, 64, 64},   Chip{"gfx908", 9, 0, 64, 64, 64},   Chip{"gfx90a", 9, 0, 64, 64, 64},
-    Chip{"gfx942", 9, 4, 64, 64, 64},   Chip{"gfx950", 9, 5, 64, 160, 160}, Chip{"gfx1030", 10, 3, 32, 64, 64},
-    Chip{"gfx1100", 11, 0, 32, 64, 64}, Chip{"gfx1201", 12, 0, 32, 64, 64}};
+    Chip{"gfx803", 8, 0, 64, 64, 64},   Chip{"gfx906", 9, 0, 64, 64, 64},   Chip{"gfx908", 9, 0, 64, 64, 64},
+    Chip{"gfx90a", 9, 0, 64, 64, 64},   Chip{"gfx942", 9, 4, 64, 64, 64},   Chip{"gfx950", 9, 5, 64, 160, 160},
+    Chip{"gfx1030", 10, 3, 32, 64, 64}, Chip{"gfx1100", 11, 0, 32, 64, 64}, Chip{"gfx1151", 11, 5, 32, 64, 64},
+    Chip{"gfx1201", 12, 0, 32, 64, 64}};
 
 hipDeviceProp_t describe(const Chip& chip) {
   hipDeviceProp_t device{};
   std::snprintf(device.name, sizeof device.name, &chip == chips.data() ? "CPU" : "CPU posing as %s", chip.name);
-  std::snprintf(device.gcnArchName, sizeof device.gcnArchName, "%s", chip.name);
+  std::snprintf(device.gcnArchName, sizeof device.gcnArchName, "%s%s", chip.name,
+                chip.major == 9 && chip.wave_width == 64 ? ":sramecc+:xnack-" : "");
   device.major = chip.major;
   device.minor = chip.minor;
   device.warpSize = chip.wave_width;
