@@ -5,6 +5,9 @@
 
 namespace rook::routines {
 
+// rocBLAS refuses more columns than this in gbmv_64, sbmv_64 and hbmv_64, and its tests rely on that.
+inline constexpr Size most_band_columns = INT32_MAX;
+
 // y = alpha op(A) x + beta y, for a band matrix
 struct Gbmv {
   Op trans;
@@ -36,6 +39,7 @@ struct Gbmv {
   void check(auto& checks) {
     checks.no_workspace().options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).scalars();
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
+    checks.require(n <= most_band_columns, rocblas_status_invalid_size);
   }
 
   void run(Queue& queue) const {
@@ -79,6 +83,7 @@ struct Symv {
     checks.done_if(n == 0 || batch_count == 0).scalars();
     if (!hermitian || layout == Layout::dense) checks.batch_scalars(alpha, &beta);
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
+    checks.require(layout != Layout::band || n <= most_band_columns, rocblas_status_invalid_size);
   }
 
   void run(Queue& queue) const {

@@ -72,7 +72,7 @@ struct Syr {
 
   void adjust(auto& log) const {
     const std::string_view family = log.entry.family;
-    if (family == "hpr" || family == "syr") log.trace.erase({"stride_a"});
+    if (family.starts_with("hpr") || family == "syr") log.trace.erase({"stride_a"});
     if (family == "syr") log.trace.erase({"stride_x"});
     if (family != "syr2" && family != "spr2") return;
     log.bench.move_to_back({"incx", "incy", "stride_x", "stride_y", "stride_a", "batch_count"});
