@@ -5,8 +5,8 @@
 
 namespace rook::routines {
 
-// rocBLAS refuses more columns than this in gbmv_64, sbmv_64 and hbmv_64, and its tests rely on that.
-inline constexpr Size most_band_columns = INT32_MAX;
+// rocBLAS refuses more columns or diagonals than this in gbmv_64, sbmv_64 and hbmv_64, and its tests rely on that.
+inline constexpr Size band_limit = INT32_MAX;
 
 // y = alpha op(A) x + beta y, for a band matrix
 struct Gbmv {
@@ -39,7 +39,7 @@ struct Gbmv {
   void check(auto& checks) {
     checks.no_workspace().options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).scalars();
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
-    checks.require(n <= most_band_columns, rocblas_status_invalid_size);
+    checks.require(std::max({n, kl, ku}) <= band_limit, rocblas_status_invalid_size);
   }
 
   void run(Queue& queue) const {
@@ -83,7 +83,7 @@ struct Symv {
     checks.done_if(n == 0 || batch_count == 0).scalars();
     if (!hermitian || layout == Layout::dense) checks.batch_scalars(alpha, &beta);
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
-    checks.require(layout != Layout::band || n <= most_band_columns, rocblas_status_invalid_size);
+    checks.require(layout != Layout::band || std::max(n, k) <= band_limit, rocblas_status_invalid_size);
   }
 
   void run(Queue& queue) const {
