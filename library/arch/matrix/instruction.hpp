@@ -53,6 +53,15 @@ template <class T, int Lanes = 32> struct Fma {
   }
 };
 
+// FMA in which a lane has four adjacent rows, and each load gives it one k of them. Loads of four k for one row would
+// put both factors of every FMA in the same register bank, which costs NVIDIA GPUs a third of their rate.
+struct FmaOnQuads : Fma<float> {
+  static constexpr double rate(Family family) { return is_nvidia(family) ? Fma::rate(family) : 0; }
+};
+
+template <class I> inline constexpr int adjacent_rows = 1;
+template <> inline constexpr int adjacent_rows<FmaOnQuads> = 4;
+
 // A complex product as four real ones. Three would do, but would lose the accuracy of small parts.
 template <class Base> struct OnComplex : Base {
   using Input = Complex<typename Base::Input>;

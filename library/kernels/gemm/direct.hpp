@@ -22,6 +22,7 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
   static constexpr int run_length = Shape.run_length, round_length = run_length * Instruction::k_lanes;
   static constexpr int step = Shape.rounds * round_length;
   using Tile = WaveTile<T, Instruction, Shape.rows, Shape.columns>;
+  static constexpr bool skips_edges = sizeof(typename Instruction::Sum) >= 8 && Tile::down * Tile::across >= 4;
   using Fragment = Words<T, run_length>;
   static constexpr bool runs_on(Family family) { return Instruction::rate(family) > 0; }
 
@@ -45,7 +46,8 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
   class Reader {
    public:
     ROOK_DEVICE Reader(const Factor& factor, const Panel<T>& panel, int row, Size k)
-        : factor_(factor),
+        : rows(panel.rows),
+          factor_(factor),
           next_(opaque(panel.first + row * factor.row_step() + (k + along()) * factor.k_step())),
           rows_left_(panel.rows - row),
           alignment_(panel.alignment) {}
@@ -69,6 +71,8 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
         read_all(std::integral_constant<Unit, Unit::element>{}, 1, stride);
       }
     }
+
+    int rows;  // of the tile, that exist
 
    private:
     static ROOK_DEVICE int along() { return Instruction::k_lane(lane_index()) * run_length; }
@@ -95,7 +99,11 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
         if (round > 0 && round * round_length >= k_left) return;
         conjugate(product.a, x[round]);
         conjugate(product.b, y[round]);
-        tile.add(x[round], y[round]);
+        if (skips_edges && (a.rows < Shape.rows || b.rows < Shape.columns)) {
+          tile.add(x[round], y[round], a.rows, b.rows);
+        } else {
+          tile.add(x[round], y[round]);
+        }
       });
     }
   }

@@ -6,6 +6,8 @@
 namespace rook {
 namespace {
 
+constexpr int step = 4;
+
 template <class T> struct OneSum {
   using Element = T;
   static constexpr int rows = 1, columns = 1, count = 1, in_group = 1;
@@ -18,7 +20,7 @@ template <class T> struct OneSum {
 // The `Plain` kernel takes only general factors of type T.
 template <class T, bool Plain> struct Elementwise {
   using Sum = Arithmetic<T>;
-  static constexpr int threads = 256, resident_blocks = Plain && sizeof(T) < 16 ? 6 : 4, step = 4;
+  static constexpr int threads = 256, resident_blocks = Plain && sizeof(T) < 16 ? 6 : 4;
 
   Product product;
   Divisor m, n;
@@ -109,7 +111,7 @@ template <class T> Method method() {
           .input = type_of<T>,
           .rows = 1,
           .columns = 1,
-          .step = Elementwise<T, true>::step,
+          .step = step,
           .resident_blocks = Elementwise<T, true>::resident_blocks,
           .rate = [](Family) { return 8.0; },
           .run = run<T>};

@@ -73,7 +73,8 @@ template <class T, int Rows, int Runs> struct SharedTile {
 };
 
 // Moves tiles to shared memory through registers: fetch() only starts the loads, and commit() waits for them.
-template <class T, int Rows, int Runs, int BlockThreads> class TileLoader {
+// With `Quads`, each block of four rows and one run is kept transposed (FmaOnQuads).
+template <class T, int Rows, int Runs, int BlockThreads, bool Quads = false> class TileLoader {
  public:
   using Tile = SharedTile<T, Rows, Runs>;
   static constexpr int run_length = Tile::run_length, depth = Runs * run_length;
@@ -95,13 +96,13 @@ template <class T, int Rows, int Runs, int BlockThreads> class TileLoader {
       const auto read = [&](auto unit, auto valid) {
         repeat<share>([&](int i) {
           keep<run_length>(
-              i, load_run<run_length, decltype(unit)::value>(next_ + i * rows_at_once * factor_.matrix.step, valid(i)));
+              i, load_run<run_length, decltype(unit)::value>(next_ + row_offset(i) * factor_.matrix.step, valid(i)));
         });
       };
       with_widest_unit<T, run_length>(alignment_ | k_left * sizeof(T), [&](auto unit) {
         if (decltype(unit)::value == Unit::run && is_whole) return read(unit, [](int) { return run_length; });
         const Place place = place_along_k();
-        read(unit, [&](int i) { return place.row + i * rows_at_once < rows_ ? k_left - place.run * run_length : 0; });
+        read(unit, [&](int i) { return place.row + row_offset(i) < rows_ ? k_left - place.run * run_length : 0; });
       });
       next_ = opaque(next_ + depth);
     } else {
@@ -128,10 +129,13 @@ template <class T, int Rows, int Runs, int BlockThreads> class TileLoader {
       tile.chunks[slot_ + Tile::slot(down, along)] = chunk;
     };
     if (factor_.k_major) {
-      repeat<share>([&](int i) { put(i * rows_at_once, 0, [&](int w) { return words_[i * chunk_words + w]; }); });
+      repeat<share>([&](int i) {
+        put(row_offset(i), 0, [&](int w) { return words_[Quads ? (i / 4 * 4 + w) * 4 + i % 4 : i * chunk_words + w]; });
+      });
     } else {
       repeat<share>([&](int i) {
-        put(i % height, i / height * runs_at_once, [&](int w) { return transposed(i / height, i % height, w); });
+        put(i % height, i / height * runs_at_once,
+            [&](int w) { return Quads ? words_[i * 4 + w] : transposed(i / height, i % height, w); });
       });
     }
   }
@@ -149,6 +153,12 @@ template <class T, int Rows, int Runs, int BlockThreads> class TileLoader {
   static_assert(Rows * Runs % threads == 0 && Runs % 4 == 0 && rows_at_once % 8 == 0);
   static_assert(height >= per_word<T> && threads * height % Rows == 0);
 
+  static constexpr int adjacent = Quads ? 4 : 1;
+  static_assert(!Quads || (sizeof(T) == 4 && height == 4));
+
+  // Of a thread's later runs along k, from its first.
+  static ROOK_DEVICE int row_offset(int i) { return i / adjacent * adjacent * rows_at_once + i % adjacent; }
+
   // Of a thread's first run.
   struct Place {
     int row, run;
@@ -157,7 +167,8 @@ template <class T, int Rows, int Runs, int BlockThreads> class TileLoader {
   // Eight lanes take four runs of two rows, which is what the padding suits.
   static ROOK_DEVICE Place place_along_k() {
     const unsigned t = opaque(threadIdx.x);
-    return {static_cast<int>(t / (2 * Runs) * 2 + t / 4 % 2), static_cast<int>(t % (2 * Runs) / 8 * 4 + t % 4)};
+    return {static_cast<int>(t / (2 * Runs) * 2 + t / 4 % 2) * adjacent,
+            static_cast<int>(t % (2 * Runs) / 8 * 4 + t % 4)};
   }
   static ROOK_DEVICE Place place_along_rows() {
     const unsigned t = opaque(threadIdx.x);

@@ -20,12 +20,18 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
   static constexpr int waves = Shape.waves_down * Shape.waves_across, threads = waves * Instruction::lanes;
   static constexpr int resident_blocks = Shape.resident_blocks;
   using Tile = WaveTile<T, Instruction, Shape.rows / Shape.waves_down, Shape.columns / Shape.waves_across>;
-  using LoaderA = TileLoader<T, Shape.rows, Shape.runs, threads>;
-  using LoaderB = TileLoader<T, Shape.columns, Shape.runs, threads>;
+  static constexpr bool has_quads = Tile::adjacent == 4;
+  using LoaderA = TileLoader<T, Shape.rows, Shape.runs, threads, has_quads>;
+  using LoaderB = TileLoader<T, Shape.columns, Shape.runs, threads, has_quads>;
   using TileA = typename LoaderA::Tile;
   using TileB = typename LoaderB::Tile;
   using Chunk = typename TileA::Chunk;
   static constexpr int step = LoaderA::depth;
+  // In a round of multiplies, a lane takes this many runs of each of its rows.
+  static constexpr int lane_runs = divide_up(Instruction::depth * sizeof(Word<T>), sizeof(Chunk));
+  static constexpr int rounds = Shape.runs / Instruction::k_lanes / lane_runs;
+  using Fragment = Words<T, lane_runs * TileA::run_length>;
+  static_assert(lane_runs == 1 || Instruction::k_lanes == 1);
   static constexpr bool runs_on(Family family) { return Instruction::rate(family) > 0; }
 
   struct Stage {
@@ -67,32 +73,50 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
     const int b_slot = opaque(TileB::slot(first_column() + Tile::b_row(lane, 0), k_lane));
     const bool has_results = piece.row + first_row() < product.m && piece.column + first_column() < product.n;
 
-    bool has_work = false;
+    // A step is fetched in one pass, committed in the next and multiplied in the third. The moves come after the first
+    // round of multiplies, so that they run beside it and not right after the barrier.
+    bool is_fetched = false, is_ready = false;
     int filling = 0;
     ROOK_NO_UNROLL
-    for (Size left = lesser(product.k, piece.end_step * step) - k;; left -= step, filling ^= 1) {
-      if (left > 0) {
+    for (Size left = lesser(product.k, piece.end_step * step) - k;; left -= step) {
+      const Chunk *my_a = stages[filling ^ 1].a.chunks + a_slot, *my_b = stages[filling ^ 1].b.chunks + b_slot;
+      if (is_ready) multiply(my_a, my_b, 0, tile);
+      const bool is_committed = is_fetched;
+      if (is_committed) {
+        a.commit(stages[filling].a);
+        b.commit(stages[filling].b);
+      }
+      is_fetched = left > 0;
+      if (is_fetched) {
         a.fetch(static_cast<int>(lesser<Size>(left, step)));
         b.fetch(static_cast<int>(lesser<Size>(left, step)));
       }
-      if (has_work) multiply(stages[filling ^ 1].a.chunks + a_slot, stages[filling ^ 1].b.chunks + b_slot, tile);
-      if (left <= 0) break;
-      a.commit(stages[filling].a);
-      b.commit(stages[filling].b);
-      __syncthreads();
-      has_work = has_results;
+      if (is_ready) repeat<rounds - 1>([&](int round) { multiply(my_a, my_b, round + 1, tile); });
+      if (!is_committed && !is_fetched) break;
+      if (is_committed) {
+        __syncthreads();
+        filling ^= 1;
+      }
+      is_ready = is_committed && has_results;
     }
   }
 
-  static ROOK_DEVICE void multiply(const Chunk* my_a, const Chunk* my_b, Tile& tile) {
-    constexpr int runs = divide_up(Instruction::depth * sizeof(Word<T>), sizeof(Chunk));  // in a lane's operand
-    static_assert(runs == 1 || Instruction::k_lanes == 1);
-    repeat<Shape.runs / Instruction::k_lanes / runs>([&](int round) {
-      const int run = round * Instruction::k_lanes * runs;
-      Words<T, runs * TileA::run_length> a[Tile::a_rows], b[Tile::b_rows];
-      repeat<Tile::a_rows>([&](int i) { a[i] = TileA::template read<runs>(my_a, Tile::a_row(0, i), run); });
-      repeat<Tile::b_rows>([&](int j) { b[j] = TileB::template read<runs>(my_b, Tile::b_row(0, j), run); });
-      tile.add(a, b);
+  static ROOK_DEVICE void multiply(const Chunk* my_a, const Chunk* my_b, int round, Tile& tile) {
+    Fragment a[Tile::a_rows], b[Tile::b_rows];
+    const int run = round * Instruction::k_lanes * lane_runs;
+    read(a, [&](int i) { return TileA::template read<lane_runs>(my_a, Tile::a_row(0, i), run); });
+    read(b, [&](int j) { return TileB::template read<lane_runs>(my_b, Tile::b_row(0, j), run); });
+    tile.add(a, b);
+  }
+
+  template <int Count> static ROOK_DEVICE void read(Fragment (&rows)[Count], auto fragment_at) {
+    repeat<Count>([&](int i) {
+      const Fragment fragment = fragment_at(i);
+      if constexpr (has_quads) {
+        repeat<4>([&](int row) { rows[i / 4 * 4 + row][i % 4] = fragment[row]; });
+      } else {
+        rows[i] = fragment;
+      }
     });
   }
 };

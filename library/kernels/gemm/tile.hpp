@@ -12,32 +12,45 @@ template <class T, class I, int Rows, int Columns> struct WaveTile {
   static constexpr int rows = Rows, columns = Columns, lanes = I::lanes;
   static constexpr int down = Rows / I::rows, across = Columns / I::columns;
   static constexpr int a_rows = down * I::a_rows, b_rows = across, count = down * across * I::sums;
-  static constexpr int in_group = down * I::sums;
+  static constexpr int adjacent = adjacent_rows<I>, in_group = down * I::sums * adjacent;
   static_assert(Rows % I::rows == 0 && Columns % I::columns == 0);
 
-  static ROOK_DEVICE int a_row(int lane, int i) { return i / I::a_rows * I::rows + I::a_row(lane, i % I::a_rows); }
-  static ROOK_DEVICE int b_row(int lane, int j) { return j * I::columns + I::b_row(lane); }
-  static ROOK_DEVICE int row(int lane, int i) { return i / I::sums % down * I::rows + I::sum_row(lane, i % I::sums); }
+  // A row or column of the tile, from that in one of its instructions.
+  static ROOK_DEVICE int place(int instruction, int extent, int within) {
+    return (instruction / adjacent * extent + within) * adjacent + instruction % adjacent;
+  }
+  static ROOK_DEVICE int a_row(int lane, int i) { return place(i / I::a_rows, I::rows, I::a_row(lane, i % I::a_rows)); }
+  static ROOK_DEVICE int b_row(int lane, int j) { return place(j, I::columns, I::b_row(lane)); }
+  static ROOK_DEVICE int row(int lane, int i) {
+    return place(i / I::sums % down, I::rows, I::sum_row(lane, i % I::sums));
+  }
   static ROOK_DEVICE int column(int lane, int i) {
-    return i / I::sums / down * I::columns + I::sum_column(lane, i % I::sums);
+    return place(i / I::sums / down, I::columns, I::sum_column(lane, i % I::sums));
   }
 
-  // Takes `Words` words along k for each of the lane's rows.
+  // Takes `Words` words along k for each of the lane's rows. Instructions wholly past the given edges are left out.
   template <int Words>
-  ROOK_DEVICE void add(const Run<Word<T>, Words> (&a)[a_rows], const Run<Word<T>, Words> (&b)[b_rows]) {
+  ROOK_DEVICE void add(const Run<Word<T>, Words> (&a)[a_rows], const Run<Word<T>, Words> (&b)[b_rows],
+                       int row_edge = Rows, int column_edge = Columns) {
     using Input = typename I::Input;
     static_assert(Words % I::depth == 0);
     repeat<Words / I::depth>([&](int k) {
-      Input x[down][I::a_rows][I::depth], y[across][I::depth];
-      repeat<I::depth>([&](int w) {
-        repeat<a_rows>([&](int i) { x[i / I::a_rows][i % I::a_rows][w] = convert<Input>(a[i][k * I::depth + w]); });
-        repeat<b_rows>([&](int j) { y[j][w] = convert<Input>(b[j][k * I::depth + w]); });
+      Input x[down][I::a_rows][I::depth];
+      repeat<a_rows * I::depth>([&](int at) {
+        const int i = at / I::depth, w = at % I::depth;
+        x[i / I::a_rows][i % I::a_rows][w] = convert<Input>(a[i][k * I::depth + w]);
       });
-      repeat<down * across>([&](int block) {
-        Sum d[I::sums];
-        repeat<I::sums>([&](int s) { d[s] = sums[block * I::sums + s]; });
-        I::multiply(x[block % down], y[block / down], d);
-        repeat<I::sums>([&](int s) { sums[block * I::sums + s] = d[s]; });
+      repeat<across>([&](int j) {
+        if (j > 0 && place(j, I::columns, 0) >= column_edge) return;
+        Input y[I::depth];
+        repeat<I::depth>([&](int w) { y[w] = convert<Input>(b[j][k * I::depth + w]); });
+        repeat<down>([&](int i) {
+          if (i > 0 && place(i, I::rows, 0) >= row_edge) return;
+          Sum d[I::sums];
+          repeat<I::sums>([&](int s) { d[s] = sums[(j * down + i) * I::sums + s]; });
+          I::multiply(x[i], y, d);
+          repeat<I::sums>([&](int s) { sums[(j * down + i) * I::sums + s] = d[s]; });
+        });
       });
     });
   }
