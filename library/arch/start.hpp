@@ -51,8 +51,11 @@ void start(const Chip& chip, hipStream_t stream, const Kernel& kernel, Size firs
 
 // A multiprocessor has four SIMDs. Beyond two waves on each, the compiler weighs registers against waves by itself.
 template <class Kernel>
-constexpr int least_waves_on_simd =
-    lesser(2, divide_up(resident_blocks_of<Kernel>() * Kernel::threads, 4 * lanes_of(target_family())));
+constexpr int least_waves_on_simd = [] {
+  const Size fitting = lds_bytes_of(target_family()) / greater<Size>(shared_bytes_of<Kernel>(), 1);
+  const Size threads = lesser<Size>(resident_blocks_of<Kernel>(), fitting) * Kernel::threads;
+  return threads >= Size{2} * 4 * lanes_of(target_family()) ? 2 : 1;
+}();
 
 // The arguments are read from where they lie. As a copy, all would be loaded at once and crowd the scalar registers.
 template <class Kernel>

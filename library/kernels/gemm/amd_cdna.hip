@@ -25,7 +25,7 @@ void add_cdna_methods(Methods& methods) {
   add_staged<StagedShape{64, 64, 4, 2, 2, 3}, float, double, C, Z, Half, Bfloat16, std::int8_t>(methods);
   add_staged<StagedShape{128, 128, 4, 4, 2, 1}, double, C>(methods);
   add_staged<StagedShape{256, 128, 4, 4, 2, 1}, float, Half, Bfloat16, std::int8_t>(methods);
-  add_staged<StagedShape{256, 256, 4, 2, 4, 1}, Half, Bfloat16>(methods);  // needs CDNA4's LDS
+  add_staged<StagedShape{256, 128, 8, 4, 2, 1}, Half, Bfloat16>(methods);  // needs CDNA4's LDS
 }
 
 }  // namespace rook

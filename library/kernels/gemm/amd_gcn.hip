@@ -7,18 +7,18 @@
 namespace rook {
 namespace {
 
-template <class T> void add(Methods& methods) {
-  constexpr StagedShape shape = sizeof(T) == 4 ? StagedShape{128, 64, 4, 2, 2, 2} : StagedShape{64, 64, 4, 2, 2, 2};
-  methods.push_back(direct_method<T, Fma<T, 64>, DirectShape{16, 8, 16 / sizeof(T), 2, 4, 4}>());
-  methods.push_back(staged_method<T, Fma<T, 64>, shape>());
+template <StagedShape Shape, class... Types> void add(Methods& methods) {
+  (methods.push_back(direct_method<Types, Fma<Types, 64>, DirectShape{16, 8, 16 / sizeof(Types), 2, 4, 4}>()), ...);
+  (methods.push_back(staged_method<Types, Fma<Types, 64>, Shape>()), ...);
 }
-
-template <class... Types> void add_all(Methods& methods) { (add<Types>(methods), ...); }
 
 }  // namespace
 
+// Two waves on a SIMD have 128 registers each.
 void add_gcn_methods(Methods& methods) {
-  add_all<float, double, Complex<float>, Complex<double>, Half, Bfloat16, std::int8_t>(methods);
+  add<StagedShape{128, 64, 4, 2, 2, 2}, float>(methods);
+  add<StagedShape{64, 64, 4, 2, 2, 2}, double, Complex<float>, Half, Bfloat16>(methods);
+  add<StagedShape{32, 32, 4, 2, 2, 2}, Complex<double>, std::int8_t>(methods);
 }
 
 }  // namespace rook
