@@ -42,6 +42,10 @@ def exports() -> Iterator[str]:
     yield "\nusing namespace rook;"
     for function in functions():
         family = function.family
+        if family.returns:
+            parameters = ", ".join(f"[[maybe_unused]] {p.c_type} {p.name}" for p in function.parameters)
+            yield f'\nextern "C" rocblas_status {function.name}({parameters}) {{\n  return {family.returns};\n}}'
+            continue
         fields = [f".{argument.name} = {field(function, argument)}" for argument in function.arguments]
         flags = f"{function.wide}, {'_ex' in family.name}".lower()
         entry = f'"{function.name}", "{family.name}", Form::{function.form}, {flags}'

@@ -27,7 +27,7 @@ VALUES = {
     "size": "{int}",
     "batch": "{int}",
 }
-OPERANDS = ("vector", "matrix", "packed", "item")
+OPERANDS = ("vector", "matrix", "packed", "blocks", "item")
 POINTERS = (*OPERANDS, "scalar", "result", "index")
 
 
@@ -58,6 +58,7 @@ class Family:
     routine: str
     fixed: str
     beta: bool
+    returns: str
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def pointer(entry: Entry, form: str, integer: str, types: dict[str, str], owns_t
     const = "" if entry.out or entry.kind in ("result", "index") else "const "
     array = " const*" if form == "batched" and entry.kind in OPERANDS and element != "void" else ""
     suffix = entry.name.lower()
-    step = {"vector": f"inc{suffix}", "matrix": f"ld{suffix}"}.get(entry.kind, "")
+    step = {"vector": f"inc{suffix}", "matrix": f"ld{suffix}", "blocks": f"{suffix}_size"}.get(entry.kind, "")
     stride = f"stride_{suffix}" if form == "strided_batched" and entry.kind in OPERANDS else ""
     parameters = [
         Parameter(f"{const}{element}*{array}", entry.name),
@@ -132,11 +133,12 @@ def arguments(entries: list[Entry], form: str, wide: bool, types: dict[str, str]
 
 def expand(name: str, row: dict[str, Any]) -> Iterator[Function]:
     routine = row.get("routine", name.title().replace("_", ""))
-    family = Family(name, " ".join(row["about"].split()), routine, row.get("fixed", ""), row.get("beta", False))
+    about = " ".join(row["about"].split())
+    family = Family(name, about, routine, row.get("fixed", ""), row.get("beta", False), row.get("returns", ""))
     entries = [parse(text.strip()) for text in row["arguments"].split(",")]
-    forms = row.get("forms", "plain batched strided_batched _64").split()
     for spelling in row.get("functions", name).split():
-        stem, _, letters = spelling.rstrip("+").partition(":")
+        forms = ["plain"] if spelling.endswith("!") else row.get("forms", "plain batched strided_batched _64").split()
+        stem, _, letters = spelling.rstrip("+!").partition(":")
         head, ex, tail = stem.partition("_ex")
         types = {}
         if not ex:

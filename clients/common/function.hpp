@@ -29,7 +29,8 @@ enum class Kind : uint8_t {
   index,
   vector,
   matrix,
-  packed
+  packed,
+  blocks
 };
 enum class Form : uint8_t { plain, batched, strided_batched };
 

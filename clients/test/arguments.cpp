@@ -48,7 +48,7 @@ class ArgumentChecks {
     const std::string_view name = parameter.name;
     expect_whatever_the_pointers({{name, 0}}, rocblas_status_invalid_value);
     expect({{name, 0}, {"n", -1}}, rocblas_status_invalid_value);
-    expect({{name, 0}, {"n", 0}}, rocblas_status_invalid_value);
+    expect({{name, 0}, {"n", 0}}, trial_.problem.is("herk_ex") ? rocblas_status_success : rocblas_status_invalid_value);
     if (parameter.kind == Kind::fill) expect({{name, rocblas_fill_full}}, rocblas_status_invalid_value);
     if (parameter.kind == Kind::side) expect({{name, rocblas_side_both}}, rocblas_status_invalid_value);
   }

@@ -51,8 +51,9 @@ void register_families() {
 
 TEST(Table, EveryFunctionIsDescribed) {
   // These take lists, or compute nothing, and have tests of their own.
-  const std::set<std::string_view> tested_directly{"gemm_ex_get_solutions", "gemm_ex_get_solutions_by_type",
-                                                   "gemm_grouped", "gemm_grouped_ex"};
+  const std::set<std::string_view> tested_directly{
+      "gemm_ex_get_solutions", "gemm_ex_get_solutions_by_type", "gemm_grouped", "gemm_grouped_ex", "gemm_ex3",
+      "gemm_kernel_name"};
   for (const std::string_view family : families()) {
     if (tested_directly.contains(family)) continue;
     std::set<const Function*> covered;

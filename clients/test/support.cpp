@@ -1,5 +1,6 @@
 #include "test/support.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "common/text.hpp"
@@ -71,8 +72,10 @@ void draw_steps(Problem& p, Random& random) {
   for (const Slot slot : {Slot::a, Slot::b, Slot::c, Slot::d, Slot::x, Slot::y}) p.stride[slot] += gap();
   p.fit();
   // One input may serve the whole batch.
-  for (const Layout& operand : layouts(p)) {
-    const bool input = !operand.parameter->out && operand.slot != Slot::c && (p.out_of_place || !p.is("trmm"));
+  const std::vector<Layout> all = layouts(p);
+  for (const Layout& operand : all) {
+    const auto replaces = [&](const Layout& other) { return other.shape.overwrites == operand.slot; };
+    const bool input = !operand.parameter->out && operand.slot != Slot::c && std::ranges::none_of(all, replaces);
     if (input && operand.parameter->kind >= Kind::vector && random.one_in(8)) p.stride[operand.slot] = 0;
   }
 }

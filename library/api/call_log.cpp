@@ -26,7 +26,7 @@ void Fields::relabel(std::string_view id, std::string label) {
 }
 
 CallLog::CallLog(Handle& handle, const Entry& entry)
-    : entry(entry), name(entry.name), handle_(handle), has_precision_(entry.typed) {}
+    : entry(entry), name(entry.name), family(entry.family), handle_(handle), has_precision_(entry.typed) {}
 
 void CallLog::add(Name name, const std::string& text, std::string_view quote) {
   trace.add(name.flag, text);
@@ -100,8 +100,8 @@ void CallLog::write() const {
 
   if ((handle_.layers & rocblas_layer_mode_log_bench) != 0 && replayable) {
     static constexpr const char* forms[] = {"", "_batched", "_strided_batched"};
-    std::string function = entry.family;
-    function.insert(entry.typed ? function.find("_ex") : function.size(), forms[static_cast<int>(entry.form)]);
+    std::string function = family;
+    function.insert(std::min(function.find("_ex"), function.size()), forms[static_cast<int>(entry.form)]);
     std::string line = fmt::format("./rocblas-bench {}-f {}", entry.wide ? "--api 1 " : "", function);
     for (const auto& [id, label, text] : bench.all) {
       line += fmt::format(" {}{} {}", label.size() == 1 ? "-" : "--", label, text);

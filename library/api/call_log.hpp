@@ -47,7 +47,8 @@ class CallLog {
 
   // For a routine's adjust().
   const Entry& entry;
-  std::string name;  // in the trace and the profile
+  std::string name;    // in the trace and the profile
+  std::string family;  // in the bench line
   Fields trace, bench, profile;
   bool replayable = true;  // whether there is a bench line
   bool only_traced = false;
@@ -57,6 +58,7 @@ class CallLog {
   // Ends the bench line with the three type flags, or with `-r TYPE` if they agree.
   void bench_types_last();
   void drop_prefix() { name.erase(0, sizeof "rocblas"); }
+  bool typed() const { return entry.typed; }
   bool host_pointers() const { return handle_.queue.host_pointers; }
 
   void write() const;

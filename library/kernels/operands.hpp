@@ -103,10 +103,13 @@ struct Results {
 struct Scalar {
   const void* pointer = nullptr;
   Type type = types::none;
+  bool conjugate = false;   // of what `pointer` points to
   Size stride = 0;          // between the members of a batch
   Complex<double> value{};  // holds every scalar type exactly
 
   static Scalar of(double number) { return {.value = {number, 0}}; }
+
+  Scalar conjugated() const { return {pointer, type, !conjugate, stride, conjugate_if(true, value)}; }
 
   // False if only the device knows.
   bool is(double number) const { return pointer == nullptr && value == Complex<double>{number, 0}; }
@@ -116,7 +119,7 @@ struct Scalar {
     const Size at = member * stride;
     // No scalar is wider than the arithmetic that it enters, so a kernel holds only the cases that can occur.
     if constexpr (is_complex<T>) {
-      if (type == type_of<T>) return static_cast<const T*>(pointer)[at];
+      if (type == type_of<T>) return conjugate_if(conjugate, static_cast<const T*>(pointer)[at]);
     } else if constexpr (std::is_same_v<T, float>) {
       if (type == types::f16) return convert<T>(static_cast<const Half*>(pointer)[at]);
       if (type == types::bf16) return convert<T>(static_cast<const Bfloat16*>(pointer)[at]);

@@ -1,6 +1,7 @@
 #include "kernels/queue.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "arch/error.hpp"
 
@@ -61,6 +62,11 @@ Queue::Lease::Lease(Queue& queue, Size bytes)
 }
 
 Queue::Lease::~Lease() {
+  // At once, so that the graph can use the memory again for the next product of a recursion.
+  if (const auto owned = std::ranges::find(queue_.in_graph_, data);
+      data != nullptr && owned != queue_.in_graph_.end()) {
+    ignore(hipFreeAsync(std::exchange(*owned, nullptr), queue_.stream));
+  }
   queue_.workspace.give_back_to(taken_);
   queue_.unpooled_ = unpooled_;
 }

@@ -142,6 +142,16 @@ typedef enum rocblas_gemm_algo_ {
   rocblas_gemm_algo_solution_index = 1,
 } rocblas_gemm_algo;
 
+/* For ABI 4's gemm_ex3. */
+typedef enum rocblas_computetype_ {
+  rocblas_compute_type_f32 = 300,
+  rocblas_compute_type_f8_f8_f32 = 301,
+  rocblas_compute_type_f8_bf8_f32 = 302,
+  rocblas_compute_type_bf8_f8_f32 = 303,
+  rocblas_compute_type_bf8_bf8_f32 = 304,
+  rocblas_compute_type_invalid = 455,
+} rocblas_computetype;
+
 /* The semiring of geam_ex. */
 typedef enum rocblas_geam_ex_operation_ {
   rocblas_geam_ex_operation_min_plus = 0,

@@ -94,7 +94,8 @@ template <class Tile> struct Outputs {
   using T = typename Tile::Element;
   using Value = Arithmetic<T>;
 
-  ROOK_DEVICE Outputs(const Scalars<T>& scalars, const Tile& tile) {
+  ROOK_DEVICE Outputs(const Scalars<T>& scalars, const Tile& tile)
+      : changes_c(scalars.has_product() || !(scalars.beta == convert<Value>(1))) {
     // Without a product the sums are zero. Made -0, they leave all of beta c as it is, its zeros too.
     const bool keeps_c = !scalars.has_product() && scalars.reads_c();
     const Value nothing = keeps_c ? -Value{} : Value{}, alpha = keeps_c ? nothing : scalars.alpha;
@@ -109,7 +110,7 @@ template <class Tile> struct Outputs {
 
   ROOK_DEVICE void write(const Window<Tile>& window) {
     if constexpr (is_complex<T>) {
-      if (window.product.real_diagonal) {
+      if (window.product.real_diagonal && changes_c) {
         repeat<Tile::count>([&](int i) { values[i].im = window.is_on_diagonal(i) ? 0 : values[i].im; });
       }
     }
@@ -124,6 +125,7 @@ template <class Tile> struct Outputs {
   }
 
   Value values[Tile::count];
+  bool changes_c;  // otherwise this is BLAS's quick return, which leaves a Hermitian diagonal as it is
 };
 
 template <class Tile>

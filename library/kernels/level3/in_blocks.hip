@@ -1,0 +1,261 @@
+// A triangular solve in one launch, by substitution throughout: no block is inverted, so residuals stay small.
+//
+// The vectors are taken in groups. Each group is a chain of steps, and a step solves one tile's rows. Where there are
+// chains enough to fill the chip, a block walks a whole chain. Otherwise it takes one step, by a ticket, so that it
+// waits only for blocks that have started, and works through the earlier steps' solutions as they appear.
+#include "arch/signals.hpp"
+#include "kernels/gemm/load.hpp"
+#include "kernels/gemm/tile.hpp"
+#include "kernels/level3/substitute.hpp"
+
+#ifndef ROOK_AMD
+#include "arch/matrix/mma.hpp"
+#endif
+#ifndef ROOK_CUDA
+#include "arch/matrix/mfma.hpp"
+#endif
+
+namespace rook {
+namespace {
+
+constexpr int counter_gap = 8;  // between the chains' counts of finished steps
+
+template <class T, class Instruction> struct InBlocks : TriangularProblem {
+  static constexpr int side = sizeof(T) == 16 ? 32 : 64, slices = side / thread_order;
+  static constexpr int threads = 256, lanes = Instruction::lanes, waves = threads / lanes;
+  static constexpr int resident_blocks = sizeof(T) == 4 ? 3 : 2;
+  static constexpr int run_length = 16 / sizeof(T), slice_runs = thread_order / run_length;
+
+  // A wave sums one slice of the step's rows, for some of the vectors.
+  using Tile = WaveTile<T, Instruction, thread_order, block_vectors * slices / waves>;
+  using LoaderA = TileLoader<T, side, slices * slice_runs, threads>;
+  using LoaderX = TileLoader<T, block_vectors, slices * slice_runs, threads>;
+  using TileA = typename LoaderA::Tile;
+  using TileX = typename LoaderX::Tile;
+  using Chunk = typename TileA::Chunk;
+
+  struct Shared {
+    TileA a;
+    TileX x;
+    Pivot<T> pivots[side];
+    unsigned ticket;
+  };
+
+  Factor whole_a, solved;  // without a structure: the other half of a diagonal tile is loaded, but never used
+  Divisor chains, groups;
+  int steps;
+  unsigned* counters;  // null if a block walks a whole chain
+
+  struct Place {
+    Size member, vector;  // the group's first
+    int chain, step;
+    Size row;  // the step's first
+    int vectors, rows;
+  };
+
+  static constexpr bool runs_on(Family family) { return Instruction::k_lanes == 1 || Instruction::rate(family) > 0; }
+
+  // Waves are counted in the instruction's lanes, which for plain FMAs need not be the chip's.
+  static ROOK_DEVICE int lane() { return static_cast<int>(threadIdx.x % lanes); }
+  static ROOK_DEVICE int my_slice() { return static_cast<int>(threadIdx.x / lanes % slices); }
+  static ROOK_DEVICE int my_vector() { return static_cast<int>(threadIdx.x / lanes / slices) * Tile::columns; }
+
+  template <class Stored> static ROOK_DEVICE T& at(Stored& tile, int row, int k) {
+    return tile.chunks[Stored::slot(row, k / run_length)][k % run_length];
+  }
+
+  ROOK_DEVICE Size row_of(int step) const { return Size{is_upper() ? steps - 1 - step : step} * side; }
+  ROOK_DEVICE int rows_from(Size row) const { return static_cast<int>(lesser<Size>(order - row, side)); }
+
+  ROOK_DEVICE void operator()(Size block) const {
+    const bool is_zero = alpha.get<T>() == T{}, in_turns = counters != nullptr && !is_zero;
+    if (in_turns) {
+      unsigned& ticket = shared_memory<Shared>().ticket;
+      if (thread_index() == 0) ticket = take_ticket(counters, static_cast<unsigned>(steps * chains.value));
+      __syncthreads();
+      block = ticket;
+    }
+    const auto [first_step, chain] = chains.divide(block);
+    const auto [index, group] = groups.divide(chain);
+    Place place{index, group * block_vectors, static_cast<int>(chain), static_cast<int>(first_step)};
+    place.vectors = static_cast<int>(lesser<Size>(count - place.vector, block_vectors));
+
+    ROOK_NO_UNROLL
+    do {
+      place.rows = rows_from(place.row = row_of(place.step));
+      if (!is_zero) {
+        Tile tile;
+        begin(place, tile);
+        add_earlier_steps(place, tile);
+        solve_diagonal(place, tile);
+      }
+      write(place, is_zero);
+    } while (++place.step < steps && counters == nullptr);
+    if (!in_turns) return;
+    __syncthreads();
+    if (thread_index() == 0) release(steps_done(place), place.step < steps ? place.step : 0);
+  }
+
+  ROOK_DEVICE unsigned* steps_done(const Place& place) const { return counters + (place.chain + 1) * counter_gap; }
+
+  // Does what waits for no other step. The sums start as the negated right sides.
+  ROOK_DEVICE void begin(const Place& place, Tile& tile) const {
+    const int row = my_slice() * thread_order + Tile::row(lane(), 0), vector = my_vector() + Tile::column(lane(), 0);
+    const T* mine =
+        member<const T>(b, place.member) + (place.row + row) * entry_step(b) + (place.vector + vector) * vector_step(b);
+    T given[Tile::count] = {};
+    repeat<Tile::count>([&](int i) {
+      const int down = Tile::row(0, i), across = Tile::column(0, i);
+      if (row + down < place.rows && vector + across < place.vectors) {
+        given[i] = mine[down * entry_step(b) + across * vector_step(b)];
+      }
+    });
+
+    const T* corner = member<const T>(a.matrix, place.member) + place.row * (a.matrix.step + 1);
+    const int line = thread_index() % side, along = thread_index() / side * (side * side / threads);
+    if (line < place.rows && along < place.rows) prefetch(corner + line * a.matrix.step + along);
+    if (along == 0) {
+      shared_memory<Shared>().pivots[line] = Pivot<T>::of(diagonal_element(*this, corner, line, line < place.rows));
+    }
+
+    // Rows past the edge must stay zero, whatever alpha is.
+    const T factor = scaled ? convert<T>(1.0F) : alpha.get<T>();
+    repeat<Tile::count>([&](int i) {
+      if (row + Tile::row(0, i) < place.rows) tile.sums[i] = convert<typename Tile::Sum>(-times(factor, given[i]));
+    });
+  }
+
+  // Leaves the diagonal tile in shared memory.
+  ROOK_DEVICE void add_earlier_steps(const Place& place, Tile& tile) const {
+    auto& shared = shared_memory<Shared>();
+    int known_done = 0;
+    ROOK_NO_UNROLL
+    for (int earlier = 0;; ++earlier) {
+      const Size k = row_of(earlier);
+      LoaderA elements(whole_a, place.member, place.row, order, k);
+      elements.fetch(rows_from(k));
+      if (earlier > 0 && has_sums(place)) repeat<slices>([&](int slice) { add_slice(slice, tile); });
+      if (earlier == place.step) {
+        __syncthreads();
+        return elements.commit(shared.a);
+      }
+      if (counters != nullptr && thread_index() == 0 && known_done <= earlier) {
+        known_done = static_cast<int>(acquire(steps_done(place), earlier + 1));
+      }
+      __syncthreads();
+      LoaderX solution(solved, place.member, place.vector, count, k);
+      solution.fetch(rows_from(k));
+      elements.commit(shared.a);
+      solution.commit(shared.x);
+      __syncthreads();
+    }
+  }
+
+  static ROOK_DEVICE bool has_sums(const Place& place) {
+    return my_slice() * thread_order < place.rows && my_vector() < place.vectors;
+  }
+
+  static ROOK_DEVICE void add_slice(int slice, Tile& tile) {
+    const auto& shared = shared_memory<Shared>();
+    const int run = slice * slice_runs + Instruction::k_lane(lane());
+    const Chunk* my_a = shared.a.chunks + TileA::slot(my_slice() * thread_order + Tile::a_row(lane(), 0), run);
+    const Chunk* my_x = shared.x.chunks + TileX::slot(my_vector() + Tile::b_row(lane(), 0), run);
+    repeat<slice_runs / Instruction::k_lanes>([&](int round) {
+      const int ahead = round * Instruction::k_lanes;
+      Chunk elements[Tile::a_rows], entries[Tile::b_rows];
+      repeat<Tile::a_rows>([&](int i) { elements[i] = my_a[TileA::slot(Tile::a_row(0, i), ahead)]; });
+      repeat<Tile::b_rows>([&](int j) { entries[j] = my_x[TileX::slot(Tile::b_row(0, j), ahead)]; });
+      tile.add(elements, entries);
+    });
+  }
+
+  // Slice by slice: a thread for each vector substitutes, and the waves of the later slices add what it found.
+  ROOK_DEVICE void solve_diagonal(const Place& place, Tile& tile) const {
+    auto& shared = shared_memory<Shared>();
+    const int turns = divide_up(place.rows, thread_order);
+    ROOK_NO_UNROLL
+    for (int turn = 0; turn < turns; ++turn) {
+      const int slice = is_upper() ? turns - 1 - turn : turn;
+      if (my_slice() == slice) {
+        repeat<Tile::count>([&](int i) {
+          at(shared.x, my_vector() + Tile::column(lane(), i), slice * thread_order + Tile::row(lane(), i)) =
+              T{} - convert<T>(tile.sums[i]);
+        });
+      }
+      __syncthreads();
+      if (const int vector = thread_index() - slice * lanes; vector >= 0 && vector < block_vectors) {
+        is_upper() ? solve_slice<thread_order - 1>(slice, vector) : solve_slice<0>(slice, vector);
+      }
+      __syncthreads();
+      if (has_sums(place) && (is_upper() ? my_slice() < slice : my_slice() > slice)) add_slice(slice, tile);
+    }
+  }
+
+  // `Flip` reverses the order of the rows, or not.
+  template <int Flip> static ROOK_DEVICE void solve_slice(int slice, int vector) {
+    auto& shared = shared_memory<Shared>();
+    const Chunk* corner = shared.a.chunks + TileA::slot(slice * thread_order, slice * slice_runs);
+    Chunk* mine = shared.x.chunks + TileX::slot(vector, slice * slice_runs);
+    const auto entry = [&](int i) -> T& {
+      return mine[TileX::slot(0, (i ^ Flip) / run_length)][(i ^ Flip) % run_length];
+    };
+    Entries<T> entries;
+    repeat<thread_order>([&](int i) { entries[i] = entry(i); });
+    substitute(
+        entries, 0, thread_order,
+        [&](int i, int j) { return corner[TileA::slot(i ^ Flip, (j ^ Flip) / run_length)][(j ^ Flip) % run_length]; },
+        [&](int j) { return shared.pivots[slice * thread_order + (j ^ Flip)]; });
+    repeat<thread_order>([&](int i) { entry(i) = entries[i]; });
+  }
+
+  ROOK_DEVICE void write(const Place& place, bool zeros) const {
+    T* corner = member<T>(x, place.member) + place.row * entry_step(x) + place.vector * vector_step(x);
+    repeat<side * block_vectors / threads>([&](int round) {
+      const unsigned position = round * threads + threadIdx.x;
+      const auto row = static_cast<int>(left ? position % side : position / block_vectors);
+      const auto vector = static_cast<int>(left ? position / side : position % block_vectors);
+      if (row >= place.rows || vector >= place.vectors) return;
+      corner[left ? row + vector * x.step : vector + row * x.step] =
+          zeros ? T{} : at(shared_memory<Shared>().x, vector, row);
+    });
+  }
+};
+
+template <class T, class Instruction> void solve_with(Queue& queue, const TriangularProblem& problem) {
+  using Kernel = InBlocks<T, Instruction>;
+  const Size groups = divide_up(problem.count, block_vectors), chains = groups * problem.batch_count;
+  const auto steps = static_cast<int>(divide_up(problem.order, Kernel::side));
+  const Size enough_chains = Size{queue.chip.multiprocessors} * Kernel::resident_blocks;
+  const bool walks = steps == 1 || chains >= lesser(enough_chains, Scratch::counter_count / counter_gap);
+  queue.plan = {walks ? "solve_in_chains" : "solve_in_steps"};
+  launch(queue, walks ? chains : chains * steps,
+         Kernel{problem,
+                {problem.a.matrix, problem.a.k_major, problem.a.conjugate},
+                problem.vectors(problem.x),
+                Divisor(chains),
+                Divisor(groups),
+                steps,
+                walks ? nullptr : queue.scratch()->counters});
+}
+
+}  // namespace
+
+void solve_in_blocks(Queue& queue, const TriangularProblem& problem) {
+  with_blas_type(problem.x.type, [&]<class T>(T) {
+    // Single precision also has plain FMAs, which users may ask for, and which beat slow double-precision units.
+    constexpr bool is_single = std::is_same_v<Real<T>, float>;
+    const auto suits = [&](double rate) { return is_single ? rate > 2 && !queue.force_fma : rate > 0; };
+#ifndef ROOK_AMD
+    if (suits(MmaFor<T>::rate(queue.chip.family))) return solve_with<T, MmaFor<T>>(queue, problem);
+#endif
+#ifndef ROOK_CUDA
+    if (suits(MfmaFor<T>::rate(queue.chip.family))) return solve_with<T, MfmaFor<T>>(queue, problem);
+#endif
+#ifdef ROOK_CUDA
+    if constexpr (is_single)
+#endif
+      solve_with<T, Fma<T>>(queue, problem);
+  });
+}
+
+}  // namespace rook

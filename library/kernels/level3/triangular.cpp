@@ -1,0 +1,169 @@
+// trmm, trsm and trtri: recursions that leave most of the work to the GEMM engine.
+#include <algorithm>
+#include <bit>
+
+#include "kernels/level3/leaves.hpp"
+
+namespace rook {
+namespace {
+
+struct Range {
+  Size first, size;
+};
+
+// The entries of `later` depend on those of `earlier`, and not the other way round.
+struct Halves {
+  Range earlier, later;
+};
+
+// Cuts near the middle, at a round number: that keeps tiles whole and aligned, and makes few different products.
+Halves halves_of(const TriangularProblem& p) {
+  const Size grain = std::max<Size>(thread_order, static_cast<Size>(std::bit_floor<std::uint64_t>(p.order)) / 4);
+  const Size cut = (p.order + grain) / (2 * grain) * grain;
+  const Range top{0, cut}, bottom{cut, p.order - cut};
+  return p.is_upper() ? Halves{bottom, top} : Halves{top, bottom};
+}
+
+TriangularProblem part_of(TriangularProblem p, Range range) {
+  p.a.matrix = p.a.matrix.shifted(range.first * (p.a.matrix.step + 1));
+  p.b = p.b.shifted(range.first * p.entry_step(p.b));
+  p.x = p.x.shifted(range.first * p.entry_step(p.x));
+  p.order = range.size;
+  return p;
+}
+
+// The rectangle of the triangle that joins its halves.
+Factor link_of(const TriangularProblem& p, const Halves& halves) {
+  const Size offset = halves.later.first * p.a.row_step() + halves.earlier.first * p.a.k_step();
+  return {p.a.matrix.shifted(offset), p.a.k_major, p.a.conjugate};
+}
+
+// p.x = alpha a v + beta c, for vectors v of `depth` entries.
+void apply(Queue& queue, const TriangularProblem& p, const Scalar& alpha, const Factor& a, const Operand& v, Size depth,
+           const Scalar& beta, const Operand& c) {
+  multiply(queue, p.left ? Product{{p.order, p.count, depth, p.batch_count}, alpha, a, p.vectors(v), beta, c, p.x}
+                         : Product{{p.count, p.order, depth, p.batch_count}, alpha, p.vectors(v), a, beta, c, p.x});
+}
+
+Blend copy_of(const TriangularProblem& p, const Scalar& factor, const Operand& target) {
+  const Size m = p.left ? p.order : p.count, n = p.left ? p.count : p.order;
+  return {m, n, p.batch_count, factor, Strided::of(p.b), Scalar::of(0), Strided::of(p.b), target};
+}
+
+void multiply_from(Queue& queue, const TriangularProblem& p, const Operand& source) {
+  apply(queue, p, p.alpha, p.a, source, p.order, Scalar::of(0), p.x);
+}
+
+// False if the copy would take more than half of the workspace: the engine needs some too.
+bool multiply_from_copy(Queue& queue, const TriangularProblem& p) {
+  Blend copy = copy_of(p, Scalar::of(1), {.type = p.b.type});
+  const Size bytes = bytes_of(p.b.type);
+  copy.c.step = round_up(copy.m, 16 / bytes);
+  if (copy.c.step > queue.room() / 2 / bytes / copy.n / p.batch_count) return false;
+  copy.c.stride = copy.c.step * copy.n;
+  const Queue::Lease workspace(queue, copy.c.stride * p.batch_count * bytes);
+  if (workspace.data == nullptr) return false;
+  copy.c.data = workspace.data;
+  blend(queue, copy);
+  multiply_from(queue, p, copy.c);
+  return true;
+}
+
+// One launch is best while the chain of its steps, and not their arithmetic, sets its time.
+bool suits_one_launch(const Chip& chip, const TriangularProblem& p) {
+  constexpr Size least_cut_order = 256;
+  constexpr Size entries_per_multiprocessor = 12000;
+  const Size entries = entries_per_multiprocessor * chip.multiprocessors / (is_complex_type(p.x.type) ? 2 : 1);
+  return p.order <= std::max(least_cut_order, entries / round_up(p.count, block_vectors) / p.batch_count);
+}
+
+// `whole` is a batch of triangles of two parts, the first of order `cut`. Finds the rectangles of their inverses.
+void invert_link(Queue& queue, TriangularProblem whole, Size cut) {
+  const Range top{0, cut}, bottom{cut, whole.order - cut};
+  const auto [earlier, later] = whole.is_upper() ? Halves{bottom, top} : Halves{top, bottom};
+  const auto link = [&, row = later.first, column = earlier.first](const Operand& matrix) {
+    return matrix.shifted(row + column * matrix.step);
+  };
+  TriangularProblem from_right = part_of(whole, earlier), from_left = part_of(whole, later);
+  from_right.left = false;
+  from_right.a =
+      Factor::right(from_right.a.matrix, rocblas_operation_none).with(whole.a.structure, whole.a.stored.fill);
+  from_right.count = later.size;
+  from_right.alpha = Scalar::of(-1);
+  from_right.b = link(whole.a.matrix);
+  from_right.x = from_left.b = from_left.x = link(whole.x);
+  from_left.count = earlier.size;
+  solve_triangular(queue, from_right);
+  solve_triangular(queue, from_left);
+}
+
+// Does that for each pair of diagonal blocks of one order. The pairs of a single matrix make a batch.
+void invert_links(Queue& queue, const TriangularProblem& whole, Size size) {
+  for (Size first = 0; first + size < whole.order;) {
+    TriangularProblem pairs = part_of(whole, {first, std::min(2 * size, whole.order - first)});
+    pairs.x = pairs.x.shifted(first * pairs.x.step);
+    const Size count = whole.batch_count == 1 && !whole.x.indirect ? (whole.order - first) / pairs.order : 1;
+    if (count > 1) {
+      pairs.batch_count = count;
+      for (Operand* matrix : {&pairs.a.matrix, &pairs.x}) matrix->stride = pairs.order * (matrix->step + 1);
+    }
+    invert_link(queue, pairs, size);
+    if (queue.sizing()) return;
+    first += count * pairs.order;
+  }
+}
+
+}  // namespace
+
+TriangularProblem TriangularProblem::of(rocblas_side side, rocblas_fill fill, rocblas_operation op,
+                                        rocblas_diagonal diag, Size m, Size n, Size batch_count, const Scalar& alpha,
+                                        const Operand& a, const Operand& b, const Operand& x) {
+  const bool left = side == rocblas_side_left;
+  const Structure structure = diag == rocblas_diagonal_unit ? Structure::unit_triangular : Structure::triangular;
+  const Factor factor = (left ? Factor::left(a, op) : Factor::right(a, op)).with(structure, fill);
+  return {factor, left, left ? m : n, left ? n : m, batch_count, alpha, b, x};
+}
+
+void multiply_triangular(Queue& queue, const TriangularProblem& p) {
+  if (p.alpha.is(0)) return blend(queue, copy_of(p, p.alpha, p.x));
+  const bool may_be_in_place = p.b.data == p.x.data || p.x.indirect;  // two arrays can hold the same pointers
+  if (!may_be_in_place) return multiply_from(queue, p, p.b);
+  if (p.order <= thread_order) return act_in_threads(queue, p, Task::multiply);
+  if (multiply_from_copy(queue, p)) return;
+
+  const Halves halves = halves_of(p);
+  const TriangularProblem earlier = part_of(p, halves.earlier), later = part_of(p, halves.later);
+  multiply_triangular(queue, later);
+  apply(queue, later, p.alpha, link_of(p, halves), earlier.b, earlier.order, Scalar::of(1), later.x);
+  if (!queue.sizing()) multiply_triangular(queue, earlier);
+}
+
+// If the device's alpha turns out to be zero, the leaves write zeros over whatever the products made.
+void solve_triangular(Queue& queue, const TriangularProblem& p) {
+  if (p.alpha.is(0)) return blend(queue, copy_of(p, p.alpha, p.x));
+  if (p.order <= thread_order) return act_in_threads(queue, p, Task::solve);
+  if (suits_one_launch(queue.chip, p)) return solve_in_blocks(queue, p);
+
+  const Halves halves = halves_of(p);
+  const TriangularProblem earlier = part_of(p, halves.earlier);
+  TriangularProblem later = part_of(p, halves.later);
+  solve_triangular(queue, earlier);
+  apply(queue, later, Scalar::of(-1), link_of(p, halves), earlier.x, earlier.order, p.scaled ? Scalar::of(1) : p.alpha,
+        later.b);
+  later.b = later.x;
+  later.scaled = true;
+  if (!queue.sizing()) solve_triangular(queue, later);
+}
+
+// From the largest blocks down, so that each solve finds its triangle not yet replaced.
+void invert_triangular(Queue& queue, rocblas_fill fill, rocblas_diagonal diag, Size order, Size batch_count,
+                       const Operand& a, const Operand& inverse) {
+  const auto whole = TriangularProblem::of(rocblas_side_left, fill, rocblas_operation_none, diag, order, order,
+                                           batch_count, Scalar::of(1), a, inverse, inverse);
+  for (auto size = static_cast<Size>(std::bit_floor<std::uint64_t>(order - 1)); size >= thread_order; size /= 2) {
+    invert_links(queue, whole, size);
+  }
+  act_in_threads(queue, whole, Task::invert);
+}
+
+}  // namespace rook
