@@ -39,6 +39,7 @@ Chip examine(int device) {
           .wave_width = properties.warpSize,
           .has_clusters = is_cuda && properties.major == 9,
           .shared_bytes = is_nvidia(family) ? shared_bytes : lesser(shared_bytes, lds_bytes_of(family)),
+          .cache_bytes = properties.l2CacheSize,
           .max_blocks = properties.maxGridSize[0]};
 }
 

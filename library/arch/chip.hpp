@@ -14,6 +14,7 @@ struct Chip {
   int wave_width;
   bool has_clusters;  // of blocks that share memory
   Size shared_bytes;  // the most that one block can have
+  Size cache_bytes;   // of the L2
   Size max_blocks;    // of one launch
 };
 

@@ -93,6 +93,7 @@ __global__ __launch_bounds__(Kernel::threads,
                              resident_blocks_of<Kernel>()) void run_kernel(const __grid_constant__ Kernel kernel,
                                                                            Size first) {
 #if __CUDA_ARCH__ >= 900
+  if constexpr (requires { kernel.warm_up(first); }) kernel.warm_up(first + blockIdx.x);
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
   kernel(first + blockIdx.x);

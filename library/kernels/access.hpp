@@ -3,19 +3,23 @@
 // All of a call's loads are issued before any is used. Elements past `count` read as zero and are not written.
 #pragma once
 
-#include "arch/portability.hpp"
+#include "arch/cache.hpp"
+#include "arch/wave.hpp"
 
 namespace rook {
 
-// The widest access.
-using Wide = Run<std::uint32_t, 4>;
 template <class T> inline constexpr int per_wide = sizeof(Wide) / sizeof(T);
 
-template <int N, class T> ROOK_DEVICE Run<T, N> gather(const T* first, Size step, int count) {
+struct Dereference {
+  template <class T> ROOK_DEVICE T operator()(const T* address) const { return *address; }
+};
+
+template <int N, class T, class Read = Dereference>
+ROOK_DEVICE Run<T, N> gather(const T* first, Size step, int count, Read read = {}) {
   Run<T, N> values{};
   ROOK_UNROLL
   for (int i = 0; i < N; ++i, first += step) {
-    if (i < count) values[i] = *first;
+    if (i < count) values[i] = read(first);
   }
   return values;
 }
@@ -27,16 +31,24 @@ template <int N, class T> ROOK_DEVICE void scatter(T* first, Size step, int coun
   }
 }
 
-// The same from an aligned address, with N, `step` and `count` in wide accesses.
-template <int N, class T> ROOK_DEVICE auto gather_wide(const T* first, Size step, int count) {
-  return bits_as<Run<T, N * per_wide<T>>>(gather<N>(reinterpret_cast<const Wide*>(first), step, count));
+template <int N, class T> ROOK_DEVICE void prefetch_each(const T* first, Size step, int count) {
+  ROOK_UNROLL
+  for (int i = 0; i < N; ++i, first += step) {
+    if (i < count) prefetch(first);
+  }
+}
+
+// As gather and scatter, from an aligned address, with N, `step` and `count` in wide accesses.
+template <int N, class T, class Read = Dereference>
+ROOK_DEVICE auto gather_wide(const T* first, Size step, int count, Read read = {}) {
+  return bits_as<Run<T, N * per_wide<T>>>(gather<N>(reinterpret_cast<const Wide*>(first), step, count, read));
 }
 
 template <int N, class T> ROOK_DEVICE void scatter_wide(T* first, Size step, int count, const Run<T, N>& values) {
   scatter(reinterpret_cast<Wide*>(first), step, count, bits_as<Run<Wide, N / per_wide<T>>>(values));
 }
 
-// As gather and scatter, but wide where the elements happen to allow it.
+// The same, but wide only where the elements happen to allow it.
 template <int N, class T> ROOK_DEVICE Run<T, N> load(const T* first, Size step, int count) {
   if constexpr (constexpr int accesses = N / per_wide<T>; accesses > 0) {
     if (step == 1 && count == N && is_aligned(first, sizeof(Wide))) return gather_wide<accesses>(first, 1, accesses);

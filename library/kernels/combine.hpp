@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "kernels/access.hpp"
 #include "kernels/launch.hpp"
 
 namespace rook {
@@ -38,10 +39,11 @@ struct Split {
   Scratch* scratch = nullptr;
 
   // For `groups` of results that take `steps` each, on a chip that runs `resident` blocks at once. Either all blocks
-  // run together, or in so many rounds that a short last one costs little.
+  // run together, or in enough rounds that a short last one costs little.
   static Size wanted(Size groups, Size steps, Size resident) {
     if (steps <= 4) return 1;  // meeting takes about as long
-    return groups <= resident ? lesser(steps, resident / groups) : lesser(steps / 8, divide_up(8 * resident, groups));
+    if (groups <= resident) return lesser(steps, resident / groups);
+    return groups < 2 * resident ? lesser<Size>(steps / 16, 4) : 1;
   }
 
   // As near to `wanted` parts as the scratch allows, when each block of `groups` leaves `bytes` there.
@@ -60,15 +62,16 @@ template <class Value, int Threads> class Combiner {
   // The first of the lanes gets the result.
   ROOK_DEVICE Value across_lanes(Value value, Lanes lanes) {
     const int end = lanes.count() << lanes.low_bit;
-    int distance = 1 << lanes.low_bit;
-    for (; distance < lesser(end, wave_width()); distance *= 2) value = merged(value, shuffle_xor(value, distance));
-    if (distance == end) return value;
+    int distance = 1 << lanes.low_bit, waves = lanes.count();
+    for (; distance < lesser(end, wave_width()); distance *= 2, waves /= 2) {
+      value = merged(value, shuffle_xor(value, distance));
+    }
+    if (waves == 1) return value;
 
-    if ((lanes.mine() << lanes.low_bit) % distance == 0) values_[thread_index()] = value;
+    if (((lanes.mine() << lanes.low_bit) & (distance - 1)) == 0) values_[thread_index()] = value;
     __syncthreads();
     if (lanes.mine() != 0) return value;
-    for (int other = distance; other < end; other += distance) value = merged(value, values_[thread_index() + other]);
-    return value;
+    return merge_all(value, values_ + thread_index() + distance, distance, waves - 1);
   }
 
   // True for the one thread whose `value` is then the result: the first of the lanes, in the block that ends last.
@@ -86,23 +89,24 @@ template <class Value, int Threads> class Combiner {
     __syncthreads();
     if (!last_) return false;
 
-    constexpr int at_once = lesser<int>(8, 128 / sizeof(Value));
-    value = {};
-    ROOK_NO_UNROLL
-    for (int first = lanes.mine(); first < parts; first += at_once * lanes.count()) {
-      Value some[at_once] = {};
-      ROOK_UNROLL
-      for (int i = 0; i < at_once; ++i) {
-        if (const int at = first + i * lanes.count(); at < parts) some[i] = partials[at * sets];
-      }
-      ROOK_UNROLL
-      for (const Value& one : some) value = merged(value, one);
-    }
+    value =
+        merge_all({}, partials + lanes.mine() * sets, Threads, count_below(parts - lanes.mine(), lanes.bits, parts));
     value = across_lanes(value, lanes);
     return lanes.mine() == 0;
   }
 
  private:
+  static ROOK_DEVICE Value merge_all(Value value, const Value* first, int step, int count) {
+    constexpr int at_once = sizeof(Value) <= 16 ? 8 : sizeof(Value) <= 32 ? 4 : 2;
+    ROOK_NO_UNROLL
+    for (int done = 0; done < count; done += at_once) {
+      const auto some = gather<at_once>(first + done * step, step, count - done);
+      ROOK_UNROLL
+      for (int i = 0; i < at_once; ++i) value = merged(value, some[i]);
+    }
+    return value;
+  }
+
   Value values_[Threads];
   bool last_;
 };

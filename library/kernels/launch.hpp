@@ -6,6 +6,7 @@
 //   static constexpr bool runs_on(Family);           optional: needed with a fixed wave width or a matrix instruction
 //   struct Shared;                                   optional: what shared_memory<Shared>() gives
 //   ROOK_DEVICE void operator()(Size block) const;
+//   ROOK_DEVICE void warm_up(Size block) const;      optional: may run before earlier kernels end, and only prefetches
 #pragma once
 
 #include "arch/start.hpp"
@@ -24,6 +25,16 @@ template <class Kernel> void launch(Queue& queue, Size blocks, const Kernel& ker
     start(queue.chip, queue.stream, kernel, first, static_cast<unsigned>(lesser(limit, blocks - first)), cluster);
   }
 }
+
+// How much of a grid's data to prefetch: enough to keep the memory busy while the kernel before it ends.
+struct WarmUp {
+  int blocks = 0, steps = 0;  // the first steps of the first blocks
+
+  static WarmUp of(const Chip& chip, Size blocks, Size step_bytes) {
+    const Size most_steps = Size{chip.multiprocessors} * (96 << 10) / step_bytes;
+    return {static_cast<int>(lesser(blocks, most_steps)), static_cast<int>(greater<Size>(1, most_steps / blocks))};
+  }
+};
 
 // A member of a batch, in a kernel.
 template <class T> ROOK_DEVICE T* member(const Operand& operand, Size index) {

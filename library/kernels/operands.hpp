@@ -113,6 +113,7 @@ struct Scalar {
 
   // False if only the device knows.
   bool is(double number) const { return pointer == nullptr && value == Complex<double>{number, 0}; }
+  bool is_nonzero() const { return pointer == nullptr && !is(0); }
 
   template <class T> ROOK_ANYWHERE T get(Size member = 0) const {
     if (pointer == nullptr) return convert<T>(value);

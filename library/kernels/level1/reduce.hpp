@@ -36,6 +36,17 @@ template <class Reduction> struct Reduce {
   Size tile_count;
   Split split;
   Destination destination;
+  WarmUp warm;
+
+  ROOK_DEVICE void warm_up(Size block) const {
+    if (block >= warm.blocks) return;
+    auto [team, tile] = split.parts.divide(block);
+    ROOK_NO_UNROLL
+    for (int step = 0; step < warm.steps && tile < tile_count; ++step, tile += split.parts.value) {
+      tiles.prefetch(tiles.vectors.x, team, tile);
+      if constexpr (Reduction::has_y) tiles.prefetch(tiles.vectors.y, team, tile);
+    }
+  }
 
   ROOK_DEVICE void operator()(Size block) const {
     const auto [team, part] = split.parts.divide(block);
@@ -62,12 +73,17 @@ template <class Reduction> struct Reduce {
 template <class Reduction>
 void reduce_to(Destination destination, Queue& queue, const Vectors& vectors, const Reduction& reduction) {
   using Kernel = Reduce<Reduction>;
-  const Tiles<typename Kernel::T, Kernel::length> tiles(vectors);
   const Size resident = Size{Kernel::resident_blocks} * queue.chip.multiprocessors;
+  // A wave for each vector needs no barrier, and wastes less of a last tile.
+  const int most_lane_bits = vectors.batch_count >= 32 * resident ? 5 : 8;
+  const Tiles<typename Kernel::T, Kernel::length> tiles(vectors, most_lane_bits);
   queue.plan = {"reduce"};
   const Size wanted = Split::wanted(tiles.teams(), tiles.count(), resident);
   const Split split = Split::into(queue, wanted, tiles.teams(), sizeof(typename Kernel::Partial));
-  launch(queue, tiles.teams() * split.parts.value, Kernel{reduction, tiles, tiles.count(), split, destination});
+  const Size blocks = tiles.teams() * split.parts.value;
+  const WarmUp warm =
+      tiles.foreseeable() ? WarmUp::of(queue.chip, blocks, 4 * sizeof(Wide) * Kernel::threads) : WarmUp{};
+  launch(queue, blocks, Kernel{reduction, tiles, tiles.count(), split, destination, warm});
 }
 
 // Has `run(destination, vectors)` compute the results, and takes them to where the pointer mode says.

@@ -37,10 +37,10 @@ template <class T, int N> class Tiles {
  public:
   static constexpr int block_bits = 8, threads = 1 << block_bits;
 
-  explicit Tiles(const Vectors& given)
+  explicit Tiles(const Vectors& given, int most_lane_bits = block_bits)
       : vectors(given.from_first()),
-        lanes{0, lesser(block_bits, Lanes::bits_for(divide_up(given.n, N)))},
-        realigned_(given.n > 4 * threads * N) {}
+        lanes{0, lesser(most_lane_bits, Lanes::bits_for(divide_up(given.n, N)))},
+        realigned_(given.n > 64 * threads * N) {}
 
   Size count() const {
     return divide_up(vectors.n + (realigned_ ? line_bytes / Size{sizeof(T)} - 1 : 0), N << lanes.bits);
@@ -48,6 +48,16 @@ template <class T, int N> class Tiles {
   Size teams() const { return divide_up(vectors.batch_count, threads >> lanes.bits); }  // of members, a block each
 
   ROOK_DEVICE Size member_in(Size team) const { return (team << (block_bits - lanes.bits)) + lanes.set(); }
+
+  // Whether a kernel may take the vectors' addresses before earlier kernels have ended, and gains by it.
+  bool foreseeable() const { return !vectors.x.indirect && vectors.x.step == 1 && vectors.y.step == 1; }
+
+  ROOK_DEVICE void prefetch(const Operand& vector, Size team, Size tile) const {
+    const Size index = member_in(team), first = tile * (N << lanes.bits) + lanes.mine() * per_wide<T>;
+    if (index >= vectors.batch_count) return;
+    const int count = divide_up(count_below(vectors.n - first, lanes.bits, N), per_wide<T>);
+    prefetch_each<N / per_wide<T>>(vector.member<T>(index) + first, per_wide<T> << lanes.bits, count);
+  }
 
   // Without a second vector, y is x again.
   ROOK_DEVICE Share<T, N> share(Size tile, const T* x, const T* y) const {

@@ -14,13 +14,20 @@ constexpr Access unused{false, false}, source{true, false}, target{false, true},
 // leave the vectors as they are, passes `apply` the function that changes one pair of elements.
 template <class T, class Operation> struct Map {
   static constexpr bool has_y = Operation::y.written;
-  // 64 bytes in flight for each thread, but no more than 16 elements, as each may need a register.
-  static constexpr int length = lesser(16, 4 * per_wide<T>) / (has_y ? 2 : 1);
-  static constexpr int threads = Tiles<T, length>::threads, resident_blocks = 5;
+  static constexpr int length = (has_y ? 1 : 2) * per_wide<T>;  // many light threads do best here
+  static constexpr int threads = Tiles<T, length>::threads, resident_blocks = sizeof(T) == 2 ? 5 : 6;
 
   Operation operation;
   Tiles<T, length> tiles;
   Divisor tile_count;
+  WarmUp warm;
+
+  ROOK_DEVICE void warm_up(Size block) const {
+    if (block >= warm.blocks) return;
+    const auto [team, tile] = tile_count.divide(block);
+    tiles.prefetch(tiles.vectors.x, team, tile);
+    if constexpr (Operation::y.read) tiles.prefetch(tiles.vectors.y, team, tile);
+  }
 
   ROOK_DEVICE void operator()(Size block) const {
     const Divisor::Result place = tile_count.divide(block);
@@ -41,11 +48,15 @@ template <class T, class Operation> struct Map {
   }
 };
 
-template <class T, class Operation> void map(Queue& queue, const Vectors& vectors, const Operation& operation) {
+template <class T, class Operation>
+void map(Queue& queue, const Vectors& vectors, const Operation& operation, bool surely_reads = true) {
   using Kernel = Map<T, Operation>;
   const Tiles<T, Kernel::length> tiles(vectors);
   queue.plan = {"map"};
-  launch(queue, tiles.teams() * tiles.count(), Kernel{operation, tiles, Divisor(tiles.count())});
+  const Size blocks = tiles.teams() * tiles.count();
+  const bool warms = surely_reads && tiles.foreseeable();
+  const WarmUp warm = warms ? WarmUp::of(queue.chip, blocks, 2 * sizeof(Wide) * Kernel::threads) : WarmUp{};
+  launch(queue, blocks, Kernel{operation, tiles, Divisor(tiles.count()), warm});
 }
 
 struct Copy {
@@ -148,11 +159,13 @@ void exchange(Queue& queue, const Vectors& vectors) {
 }
 
 void scale(Queue& queue, const Vectors& vectors, const Scalar& alpha) {
-  with_blas_type<Half, Bfloat16>(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Scale<T>{alpha}); });
+  with_blas_type<Half, Bfloat16>(
+      vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Scale<T>{alpha}, alpha.pointer == nullptr); });
 }
 
 void add_multiple(Queue& queue, const Vectors& vectors, const Scalar& alpha) {
-  with_blas_type<Half, Bfloat16>(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, AddMultiple<T>{alpha}); });
+  with_blas_type<Half, Bfloat16>(
+      vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, AddMultiple<T>{alpha}, alpha.is_nonzero()); });
 }
 
 void rotate(Queue& queue, const Vectors& vectors, const Scalar& c, const Scalar& s) {

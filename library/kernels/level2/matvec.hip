@@ -1,5 +1,7 @@
 #include "kernels/level2/matvec.hpp"
 
+#include <algorithm>
+
 #include "kernels/access.hpp"
 #include "kernels/combine.hpp"
 
@@ -34,6 +36,8 @@ template <class T, bool Transposed> struct Multiply {
   Tiling tiling;
   Divisor tiles;  // along y
   Split split;
+  WarmUp warm;
+  bool outgrows_cache;
 
   // A thread's rows or columns: `first`, and those at multiples of 2^gap_bits after it.
   struct Comb {
@@ -41,58 +45,95 @@ template <class T, bool Transposed> struct Multiply {
     int gap_bits;
   };
 
-  ROOK_DEVICE void operator()(Size block) const {
+  // Where a thread starts, and how far it moves along x at each step.
+  struct Place {
+    Comb in, out;
+    Size advance;
+    int out_count;
+  };
+
+  ROOK_DEVICE Lanes row_lanes() const { return {0, tiling.row_bits}; }
+  ROOK_DEVICE Lanes column_lanes() const { return {tiling.row_bits, tiling.column_bits}; }
+  ROOK_DEVICE Lanes summing() const { return Transposed ? row_lanes() : column_lanes(); }
+  ROOK_DEVICE Size x_length() const { return Transposed ? problem.m : problem.n; }
+
+  ROOK_DEVICE Size member_in(Size team) const {
+    return (team << tiling.member_bits()) + (thread_index() >> (tiling.row_bits + tiling.column_bits));
+  }
+
+  ROOK_DEVICE Size offset(Size in, Size out) const {
+    return Transposed ? in + out * problem.a.step : out + in * problem.a.step;
+  }
+
+  // Unless every column is aligned, neighbouring threads take neighbouring rows, which coalesces as well.
+  ROOK_DEVICE Place place_of(Size tile, Size part, bool aligned) const {
+    const Comb row{row_lanes().mine() * (aligned ? rows : 1), aligned ? 0 : tiling.row_bits};
+    const Comb column{column_lanes().mine(), tiling.column_bits};
+    Comb in = Transposed ? row : column, out = Transposed ? column : row;
+    in.first += part * (inputs << summing().bits);
+    out.first += tile * (outputs << (Transposed ? tiling.column_bits : tiling.row_bits));
+    return {in, out, split.parts.value * (inputs << summing().bits),
+            count_below((Transposed ? problem.n : problem.m) - out.first, out.gap_bits, outputs)};
+  }
+
+  ROOK_DEVICE void warm_up(Size block) const {
+    if (block >= warm.blocks) return;
     const auto [rest, tile] = tiles.divide(block);
     const auto [team, part] = split.parts.divide(rest);
-    const Lanes row_lanes{0, tiling.row_bits}, column_lanes{tiling.row_bits, tiling.column_bits};
-    const Size index = (team << tiling.member_bits()) + (thread_index() >> (tiling.row_bits + tiling.column_bits));
-    const bool exists = index < problem.batch_count;
-    const Sum alpha = exists ? problem.alpha.get<Sum>(index) : Sum{};
-    const T* a = alpha == Sum{} ? nullptr : problem.a.member<T>(index);
-
-    // Unless every column is aligned, neighbouring threads take neighbouring rows, which coalesces as well.
-    const bool aligned = is_aligned(a, sizeof(Wide)) && problem.a.step % rows == 0;
-    const Comb row{row_lanes.mine() * (aligned ? rows : 1), aligned ? 0 : row_lanes.bits};
-    const Comb column{column_lanes.mine(), column_lanes.bits};
-    const Lanes summing = Transposed ? row_lanes : column_lanes;
-    Comb in = Transposed ? row : column, out = Transposed ? column : row;
-    in.first += part * (inputs << summing.bits);
-    out.first += tile * (outputs << (Transposed ? column_lanes : row_lanes).bits);
-    const int out_count = count_below((Transposed ? problem.n : problem.m) - out.first, out.gap_bits, outputs);
-
-    Sums sums{};
-    if (a != nullptr && out_count > 0) {
-      const Size advance = split.parts.value * (inputs << summing.bits);
-      sums = walk(in_device_memory(a), member<T>(problem.x, index), aligned, in, advance, out, out_count);
-    }
-    const Size group = team * tiles.value + tile;
-    if (!shared_memory<Shared>().across_blocks(sums, summing, split, group, part) || !exists) return;
-    if (sizeof(T) == 2 && problem.y.type == types::f32) {
-      finish<Sum>(index, alpha, sums, out, out_count);
-    } else {
-      finish<T>(index, alpha, sums, out, out_count);
+    const Size index = member_in(team);
+    auto [in, out, advance, out_count] = place_of(tile, part, true);
+    if (index >= problem.batch_count || out_count == 0) return;
+    const T* a = problem.a.member<T>(index);
+    ROOK_NO_UNROLL
+    for (int step = 0; step < warm.steps && in.first < x_length(); ++step, in.first += advance) {
+      const int count = Transposed ? out_count : count_below(x_length() - in.first, in.gap_bits, inputs);
+      prefetch_each<columns>(a + offset(in.first, out.first), problem.a.step << tiling.column_bits, count);
     }
   }
 
-  ROOK_DEVICE Sums walk(const T* a, const T* x, bool aligned, Comb in, Size advance, Comb out, int out_count) const {
-    const Size lda = problem.a.step, x_gap = problem.x.step * (1 << in.gap_bits);
-    const Size column_gap = lda << (Transposed ? out : in).gap_bits;
-    a += Transposed ? in.first + out.first * lda : out.first + in.first * lda;
+  ROOK_DEVICE void operator()(Size block) const {
+    const auto [rest, tile] = tiles.divide(block);
+    const auto [team, part] = split.parts.divide(rest);
+    const Size index = member_in(team);
+    const bool exists = index < problem.batch_count;
+    const Sum alpha = exists ? problem.alpha.get<Sum>(index) : Sum{};
+    const T* a = alpha == Sum{} ? nullptr : problem.a.member<T>(index);
+    const bool aligned = is_aligned(a, sizeof(Wide)) && problem.a.step % rows == 0;
+    const Place place = place_of(tile, part, aligned);
+
+    Sums sums{};
+    if (a != nullptr && place.out_count > 0) sums = walk(a, member<T>(problem.x, index), aligned, place);
+    const Size group = team * tiles.value + tile;
+    if (!shared_memory<Shared>().across_blocks(sums, summing(), split, group, part) || !exists) return;
+    if (sizeof(T) == 2 && problem.y.type == types::f32) {
+      finish<Sum>(index, alpha, sums, place.out, place.out_count);
+    } else {
+      finish<T>(index, alpha, sums, place.out, place.out_count);
+    }
+  }
+
+  ROOK_DEVICE Sums walk(const T* a, const T* x, bool aligned, const Place& place) const {
+    const Comb in = place.in, out = place.out;
+    const int out_count = place.out_count;
+    const Size x_gap = problem.x.step * (1 << in.gap_bits);
+    const Size column_gap = problem.a.step << (Transposed ? out : in).gap_bits;
+    a += offset(in.first, out.first);
     x += in.first * problem.x.step;
-    Size left = (Transposed ? problem.m : problem.n) - in.first;
+    Size left = x_length() - in.first;
     const auto next = [&] {
-      left -= advance;
-      a += Transposed ? advance : advance * lda;
-      x += advance * problem.x.step;
+      left -= place.advance;
+      a += offset(place.advance, 0);
+      x += place.advance * problem.x.step;
     };
 
+    const Reader reader(outgrows_cache);
     Sums sums{};
     ROOK_NO_UNROLL
     for (; aligned && (Transposed ? left >= rows : left > 0 && out_count == rows); next()) {
       const int in_count = Transposed ? rows : count_below(left, in.gap_bits, inputs);
       const auto xs = load<inputs>(x, x_gap, in_count);
-      const auto patch =
-          gather_wide<columns>(a, static_cast<std::size_t>(column_gap) / rows, Transposed ? out_count : in_count);
+      const auto patch = gather_wide<columns>(a, static_cast<std::size_t>(column_gap) / rows,
+                                              Transposed ? out_count : in_count, reader);
       ROOK_UNROLL
       for (int i = 0; i < inputs; ++i) {
         add(sums, xs[i], [&](int o) { return patch[Transposed ? o * rows + i : i * rows + o]; });
@@ -101,8 +142,8 @@ template <class T, bool Transposed> struct Multiply {
 
     // Narrow loads need a register and an address each, so fewer are in flight.
     constexpr int at_once = lesser<int>(inputs, 64 / (outputs * greater<int>(4, sizeof(T))));
-    const Size in_gap = Transposed ? 1 << in.gap_bits : column_gap,
-               out_gap = Transposed ? column_gap : 1 << out.gap_bits;
+    const Size in_gap = Transposed ? 1 << in.gap_bits : column_gap;
+    const Size out_gap = Transposed ? column_gap : 1 << out.gap_bits;
     ROOK_NO_UNROLL
     for (; left > 0; next()) {
       const int in_count = count_below(left, in.gap_bits, inputs);
@@ -150,41 +191,88 @@ struct Plan {
   Size tiles;   // along y
   Size groups;  // of results, each of which one block could compute
   Size steps;   // tiles along x
-  Size parts = 1;
 };
 
-Plan tiled(const Matvec& problem, Patch patch, int row_bits) {
-  const Size row_patches = divide_up(problem.m, patch.rows), column_patches = divide_up(problem.n, patch.columns);
-  const Tiling tiling{row_bits, lesser(block_bits - row_bits, Lanes::bits_for(column_patches))};
-  const Size down = divide_up(row_patches, 1 << row_bits), across = divide_up(column_patches, 1 << tiling.column_bits);
-  const Size tiles = problem.transposed ? across : down;
-  return {tiling, tiles, tiles * divide_up(problem.batch_count, 1 << tiling.member_bits()),
-          problem.transposed ? down : across};
-}
+// The thresholds come from timing every tiling of about 100 shapes on an H100.
+class Planner {
+ public:
+  Planner(const Matvec& problem, Patch patch, Size multiprocessors, Size resident)
+      : problem_(problem),
+        row_patches_(divide_up(problem.m, patch.rows)),
+        column_patches_(divide_up(problem.n, patch.columns)),
+        multiprocessors_(multiprocessors),
+        resident_(resident) {}
 
-Plan choose(const Matvec& problem, Patch patch, Size resident) {
-  Plan plan = tiled(problem, patch, lesser(block_bits, Lanes::bits_for(divide_up(problem.m, patch.rows))));
-  // Shorter tiles give more blocks without splitting the sums.
-  while (!problem.transposed && plan.groups < resident && plan.steps > 1 && plan.tiling.row_bits > 3) {
-    plan = tiled(problem, patch, plan.tiling.row_bits - 1);
+  Plan choose() const {
+    Plan plan = tiled(lesser(block_bits, Lanes::bits_for(row_patches_)));
+    // With blocks to spare, shorter tiles waste fewer lanes, and shuffle less for each element.
+    while (plan.tiling.row_bits > 3 && (is_ragged(plan) || (problem_.transposed && plan.steps < 3))) {
+      const Plan shorter = tiled(plan.tiling.row_bits - 1);
+      if (shorter.groups < resident_) break;
+      plan = shorter;
+    }
+    if (problem_.transposed) return plan;
+
+    // Flatter tiles give more blocks without splitting the sums. A split adds about a microsecond, which only a small
+    // matrix feels. A large one needs long runs of each column, and few enough rows in a tile for one block to add up.
+    const bool small = row_patches_ * column_patches_ * problem_.batch_count <= multiprocessors_ << (block_bits + 1);
+    const Size enough = small ? multiprocessors_ * 7 / 8 : resident_;
+    const int flattest = small ? 1 : std::clamp(Lanes::bits_for(row_patches_) / 2 + 1, 3, 6);
+    while (plan.groups < enough && plan.steps > 1) {
+      const bool full = plan.tiling.member_bits() == 0;
+      if (full && plan.tiling.row_bits <= flattest) break;
+      plan = tiled(plan.tiling.row_bits - (full ? 1 : 0), plan.tiling.column_bits + 1);
+    }
+    return plan;
   }
-  if (!problem.alpha.is(0)) plan.parts = Split::wanted(plan.groups, plan.steps, resident);
-  return plan;
-}
+
+ private:
+  bool is_ragged(const Plan& plan) const {
+    return 3 * round_up(row_patches_, 1 << plan.tiling.row_bits) > 4 * row_patches_;
+  }
+
+  // Further members of the batch fill a block at less cost than further columns.
+  Plan tiled(int row_bits) const {
+    const int member_bits = Lanes::bits_for(problem_.batch_count / 8 + 1);
+    return tiled(row_bits, std::clamp(block_bits - row_bits - member_bits, 0, Lanes::bits_for(column_patches_)));
+  }
+
+  Plan tiled(int row_bits, int column_bits) const {
+    const Tiling tiling{row_bits, column_bits};
+    const auto tiles_for = [](Size count, int bits) { return ((count - 1) >> bits) + 1; };
+    const Size down = tiles_for(row_patches_, row_bits), across = tiles_for(column_patches_, column_bits);
+    const Size tiles = problem_.transposed ? across : down;
+    return {tiling, tiles, tiles * tiles_for(problem_.batch_count, tiling.member_bits()),
+            problem_.transposed ? down : across};
+  }
+
+  const Matvec& problem_;
+  Size row_patches_, column_patches_, multiprocessors_, resident_;
+};
 
 template <class T, bool Transposed> void multiply(Queue& queue, const Matvec& problem) {
   using Kernel = Multiply<T, Transposed>;
-  const Plan plan = choose(problem, patch_of<T>, Size{Kernel::resident_blocks} * queue.chip.multiprocessors);
+  const Chip& chip = queue.chip;
+  const Size resident = Size{Kernel::resident_blocks} * chip.multiprocessors;
+  const Plan plan = Planner(problem, patch_of<T>, chip.multiprocessors, resident).choose();
   const int summing_bits = Transposed ? plan.tiling.row_bits : plan.tiling.column_bits;
   const Size partial_bytes = sizeof(typename Kernel::Sums) << (block_bits - summing_bits);
+  const Size wanted = problem.alpha.is(0) ? 1 : Split::wanted(plan.groups, plan.steps, resident);
   queue.plan = {Transposed ? "matvec_transposed" : "matvec"};
-  const Split split = Split::into(queue, plan.parts, plan.groups, partial_bytes);
-  launch(queue, plan.groups * split.parts.value, Kernel{problem, plan.tiling, Divisor(plan.tiles), split});
+  const Split split = Split::into(queue, wanted, plan.groups, partial_bytes);
+
+  const Size blocks = plan.groups * split.parts.value;
+  const bool foreseeable = !problem.a.indirect && problem.alpha.is_nonzero();
+  const WarmUp warm = foreseeable ? WarmUp::of(chip, blocks, Kernel::columns * sizeof(Wide) << block_bits) : WarmUp{};
+  const Size matrices = problem.a.indirect || problem.a.stride != 0 ? problem.batch_count : 1;
+  const bool outgrows_cache = problem.m * problem.n * matrices > chip.cache_bytes / Size{sizeof(T)};
+  launch(queue, blocks, Kernel{problem, plan.tiling, Divisor(plan.tiles), split, warm, outgrows_cache});
 }
 
 }  // namespace
 
 void matvec(Queue& queue, const Matvec& problem) {
+  if (queue.sizing() || problem.batch_count == 0 || (problem.transposed ? problem.n : problem.m) == 0) return;
   with_blas_type<Half, Bfloat16>(problem.a.type, [&]<class T>(T) {
     (problem.transposed ? multiply<T, true> : multiply<T, false>)(queue, problem);
   });
