@@ -117,7 +117,8 @@ void Problem::fit(const PerSlot<bool>& kept) {
       const int64_t floor = routine().level == 2 ? 1 : 0;
       step[slot] = std::max({step[slot], operand.shape.least_leading_dimension(), floor});
     }
-    if (!kept[slot]) stride[slot] = std::max(stride[slot], saturated(operand.shape.footprint(step[slot])));
+    const double footprint = operand.shape.footprint(operand.parameter->kind == Kind::item ? 1 : step[slot]);
+    if (!kept[slot]) stride[slot] = std::max(stride[slot], saturated(footprint));
     if (const auto input = operand.shape.overwrites) {
       step[slot] = step[*input];
       stride[slot] = stride[*input];

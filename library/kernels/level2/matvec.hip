@@ -211,7 +211,11 @@ class Planner {
       if (shorter.groups < resident_) break;
       plan = shorter;
     }
-    if (problem_.transposed) return plan;
+    if (problem_.transposed) {
+      // A short second round of long blocks leaves the chip idle. Fewer groups, split, make one even round.
+      const bool uneven = plan.groups > resident_ && plan.groups < resident_ * 3 / 2 && plan.steps > 4;
+      return uneven && plan.tiling.row_bits == block_bits ? tiled(5) : plan;
+    }
 
     // Flatter tiles give more blocks without splitting the sums. A split adds about a microsecond, which only a small
     // matrix feels. A large one needs long runs of each column, and few enough rows in a tile for one block to add up.
