@@ -43,7 +43,7 @@ struct Split {
   static Size wanted(Size groups, Size steps, Size resident) {
     if (steps <= 4) return 1;  // meeting takes about as long
     if (groups <= resident) return lesser(steps, resident / groups);
-    return groups < 2 * resident ? lesser<Size>(steps / 16, 4) : 1;
+    return groups < 2 * resident ? lesser<Size>(steps / 8, 4) : 1;
   }
 
   // As near to `wanted` parts as the scratch allows, when each block of `groups` leaves `bytes` there.

@@ -31,7 +31,7 @@ struct WarmUp {
   int blocks = 0, steps = 0;  // the first steps of the first blocks
 
   static WarmUp of(const Chip& chip, Size blocks, Size step_bytes) {
-    const Size most_steps = Size{chip.multiprocessors} * (96 << 10) / step_bytes;
+    const Size most_steps = Size{chip.multiprocessors} * (32 << 10) / step_bytes;
     return {static_cast<int>(lesser(blocks, most_steps)), static_cast<int>(greater<Size>(1, most_steps / blocks))};
   }
 };

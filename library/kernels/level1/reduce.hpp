@@ -28,7 +28,9 @@ template <class Reduction> struct Reduce {
   using T = Reduction::Element;
   using Partial = Reduction::Partial;
   static constexpr int length = (Reduction::has_y || sizeof(T) == 2 ? 2 : 4) * per_wide<T>;
-  static constexpr int threads = Tiles<T, length>::threads, resident_blocks = 4;
+  static constexpr int threads = Tiles<T, length>::threads;
+  // A plain single-precision sum needs fewer registers, and is slower unless it fills them.
+  static constexpr int resident_blocks = !Reduction::has_y && sizeof(Partial) == 4 ? 5 : 4;
   using Shared = Combiner<Partial, threads>;
 
   Reduction reduction;

@@ -15,7 +15,7 @@ constexpr Access unused{false, false}, source{true, false}, target{false, true},
 template <class T, class Operation> struct Map {
   static constexpr bool has_y = Operation::y.written;
   static constexpr int length = (has_y ? 1 : 2) * per_wide<T>;  // many light threads do best here
-  static constexpr int threads = Tiles<T, length>::threads, resident_blocks = sizeof(T) == 2 ? 5 : 6;
+  static constexpr int threads = Tiles<T, length>::threads, resident_blocks = sizeof(T) == 2 ? 5 : 8;
 
   Operation operation;
   Tiles<T, length> tiles;

@@ -206,7 +206,8 @@ class Planner {
   Plan choose() const {
     Plan plan = tiled(lesser(block_bits, Lanes::bits_for(row_patches_)));
     // With blocks to spare, shorter tiles waste fewer lanes, and shuffle less for each element.
-    while (plan.tiling.row_bits > 3 && (is_ragged(plan) || (problem_.transposed && plan.steps < 3))) {
+    const bool shuffles_much = problem_.transposed && bytes_of(problem_.a.type) >= 8;
+    while (plan.tiling.row_bits > 3 && (is_ragged(plan) || (shuffles_much && plan.steps < 3))) {
       const Plan shorter = tiled(plan.tiling.row_bits - 1);
       if (shorter.groups < resident_) break;
       plan = shorter;
