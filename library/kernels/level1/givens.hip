@@ -53,8 +53,14 @@ ROOK_ANYWHERE double rescale(double& weight) {
   constexpr double gamma = 4096;
   double factor = 1;
   if (weight == 0 || !std::isfinite(weight)) return factor;
-  for (; std::abs(weight) <= 1 / (gamma * gamma); factor /= gamma) weight *= gamma * gamma;
-  for (; std::abs(weight) >= gamma * gamma; factor *= gamma) weight /= gamma * gamma;
+  while (std::abs(weight) <= 1 / (gamma * gamma)) {
+    weight *= gamma * gamma;
+    factor /= gamma;
+  }
+  while (std::abs(weight) >= gamma * gamma) {
+    weight /= gamma * gamma;
+    factor *= gamma;
+  }
   return factor;
 }
 
