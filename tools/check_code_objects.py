@@ -89,8 +89,8 @@ def kernels(code: Path, run: Tools) -> Iterator[Kernel]:
 
 
 def gemm_parts(kernel: Kernel) -> tuple[str, str, bool] | None:
-    """A tiled GEMM kernel's loop and type, and whether it claims a matrix instruction."""
-    found = re.match(rf"(Staged|Direct)<({'|'.join(TYPES)}), ", kernel.name)
+    """A tiled kernel's loop and type, and whether it claims a matrix instruction."""
+    found = re.match(rf"(Staged|Direct|InBlocks)<({'|'.join(TYPES)}), ", kernel.name)
     return (found[1], found[2], bool(re.search("Mfma|Wmma", kernel.name))) if found else None
 
 

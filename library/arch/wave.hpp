@@ -71,6 +71,17 @@ template <class T> ROOK_DEVICE T shuffle_xor(T value, int lane_mask) {
   return shuffle(value, (thread_index() % wave_width()) ^ lane_mask);
 }
 
+// A block's barrier that orders shared memory only. On RDNA, __syncthreads() would wait for all loads in flight.
+ROOK_DEVICE void synchronize_shared() {
+#if defined(__AMDGCN__) && __clang_major__ >= 19
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
+#else
+  __syncthreads();
+#endif
+}
+
 // Orders the shared-memory accesses of one wave.
 ROOK_DEVICE void synchronize_wave() {
 #if defined(ROOK_HOST)
@@ -98,6 +109,16 @@ template <class T> ROOK_DEVICE T opaque(T value) {
   return value;
 }
 
+// The same value, once its loads have ended. On a rare path, this keeps AMD's compiler from waiting on the common one.
+template <class T> ROOK_DEVICE T arrived(T value) {
+#ifdef __AMDGCN__
+  auto words = bits_as<std::uint32_t __attribute__((ext_vector_type(sizeof(T) / 4)))>(value);
+  asm volatile("" : "+v"(words));
+  value = bits_as<T>(words);
+#endif
+  return value;
+}
+
 // Starts moving the 128 bytes around an address into the L2 cache.
 ROOK_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
@@ -110,7 +131,8 @@ template <class T> ROOK_DEVICE T* in_device_memory(T* pointer) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(pointer));
 #elif defined(__AMDGCN__)
-  __builtin_assume(!__builtin_amdgcn_is_shared(pointer) & !__builtin_amdgcn_is_private(pointer));
+  // Else accesses are flat ones, and every wait for LDS waits for them too. A plain cast would be optimised away.
+  pointer = (T*)reinterpret_cast<__attribute__((address_space(1))) T*>(reinterpret_cast<std::uintptr_t>(pointer));
 #endif
   return pointer;
 }

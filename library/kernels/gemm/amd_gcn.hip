@@ -18,7 +18,7 @@ template <StagedShape Shape, class... Types> void add(Methods& methods) {
 void add_gcn_methods(Methods& methods) {
   add<StagedShape{128, 64, 4, 2, 2, 2}, float>(methods);
   add<StagedShape{64, 64, 4, 2, 2, 2}, double, Complex<float>, Half, Bfloat16>(methods);
-  add<StagedShape{32, 32, 4, 2, 2, 2}, Complex<double>, std::int8_t>(methods);
+  add<StagedShape{32, 32, 8, 2, 2, 2}, Complex<double>, std::int8_t>(methods);
 }
 
 }  // namespace rook

@@ -1,6 +1,7 @@
 // The portable tiled loop. While the waves multiply one step from shared memory, the next is on its way to registers.
 #pragma once
 
+#include "kernels/gemm/amd_load.hpp"
 #include "kernels/gemm/combine.hpp"
 #include "kernels/gemm/load.hpp"
 #include "kernels/gemm/method.hpp"
@@ -21,8 +22,12 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
   static constexpr int resident_blocks = Shape.resident_blocks;
   using Tile = WaveTile<T, Instruction, Shape.rows / Shape.waves_down, Shape.columns / Shape.waves_across>;
   static constexpr bool has_quads = Tile::adjacent == 4;
-  using LoaderA = TileLoader<T, Shape.rows, Shape.runs, threads, has_quads>;
-  using LoaderB = TileLoader<T, Shape.columns, Shape.runs, threads, has_quads>;
+  template <int Rows>
+  using Loader =
+      std::conditional_t<Instruction::rate(Family::hopper) != 0, TileLoader<T, Rows, Shape.runs, threads, has_quads>,
+                         AmdLoader<T, Rows, Shape.runs, threads>>;
+  using LoaderA = Loader<Shape.rows>;
+  using LoaderB = Loader<Shape.columns>;
   using TileA = typename LoaderA::Tile;
   using TileB = typename LoaderB::Tile;
   using Chunk = typename TileA::Chunk;
@@ -94,7 +99,7 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
       if (is_ready) repeat<rounds - 1>([&](int round) { multiply(my_a, my_b, round + 1, tile); });
       if (!is_committed && !is_fetched) break;
       if (is_committed) {
-        __syncthreads();
+        synchronize_shared();
         filling ^= 1;
       }
       is_ready = is_committed && has_results;
