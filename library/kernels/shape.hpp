@@ -13,8 +13,9 @@ struct Axis {
   Size first = 0, gap = 1;
   int bend = 0;
 
-  ROOK_ANYWHERE Size at(Size i) const { return first + i * gap + (i * bend * (i - 1) >> 1); }
-  ROOK_ANYWHERE Axis from(Size i) const { return {at(i), gap + i * bend, bend}; }
+  // An int, which is cheaper, will do for steps within a tile.
+  template <class Index> ROOK_ANYWHERE Size at(Index i) const { return first + i * gap + (i * bend * (i - 1) >> 1); }
+  template <class Index> ROOK_ANYWHERE Axis from(Index i) const { return {at(i), gap + i * bend, bend}; }
   Axis reversed(Size count) const { return {at(count - 1), at(count - 2) - at(count - 1), bend}; }
 };
 

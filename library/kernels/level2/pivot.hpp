@@ -15,24 +15,24 @@ template <class T> class Pivot {
   R scale;
 
   ROOK_ANYWHERE static Pivot of(T element) {
-    constexpr R least = std::numeric_limits<R>::min();
+    constexpr R least = std::numeric_limits<R>::min(), epsilon = std::numeric_limits<R>::epsilon();
     const R size = greater(std::abs(real_part(element)), std::abs(imaginary_part(element)));
     Pivot pivot;
-    pivot.scale = size < least ? 2 / std::numeric_limits<R>::epsilon() : size > 1 / (4 * least) ? R{0.0625} : 1;
-    pivot.reciprocal_ = reciprocal(pivot.scale * element);
-    pivot.divisor_ = pivot.reciprocal_ == T{} ? T{} : pivot.scale * element;  // an infinite one needs no correction
+    pivot.scale = size < least ? 2 / epsilon : size > 1 / (4 * least) ? R{0.0625} : 1;
+    pivot.high_ = pivot.low_ = reciprocal(pivot.scale * element);
+    if constexpr (!is_complex<T>) {
+      // Both parts get the reciprocal's sign, so that an infinite dividend gives no NaN.
+      if (size != 0 && size <= std::numeric_limits<R>::max()) {
+        pivot.high_ *= 1 - epsilon;
+        pivot.low_ *= multiply_add(-pivot.scale * element, pivot.high_, R{1});
+      }
+    }
     return pivot;
   }
 
-  // For a real type the remainder corrects the product, so that a quotient that has an exact value gets it.
+  // A real reciprocal is held to twice the precision, so that a quotient that has an exact value gets it.
   ROOK_ANYWHERE T divide(T scaled) const {
-    const T quotient = times(reciprocal_, scaled);
-    if constexpr (is_complex<T>) {
-      return quotient;
-    } else {
-      const T corrected = multiply_add(multiply_add(-divisor_, quotient, scaled), reciprocal_, quotient);
-      return std::abs(quotient) <= std::numeric_limits<R>::max() ? corrected : quotient;
-    }
+    return is_complex<T> ? times(high_, scaled) : multiply_add(high_, scaled, low_ * scaled);
   }
 
  private:
@@ -49,7 +49,7 @@ template <class T> class Pivot {
     }
   }
 
-  T reciprocal_, divisor_;
+  T high_, low_;
 };
 
 }  // namespace rook

@@ -30,7 +30,9 @@ Method choose(const Terms& terms, const Chip& chip) {
   const TilePlan tiles = TilePlan::of(terms);
   const int bytes = bytes_of(terms.a.data.type);
   const bool fills_tiles = terms.a.region.width() + 1 >= 2 * TilePlan::side;
-  const bool fills_chip = tiles.tiles.count() >= divide_up(chip.multiprocessors, terms.batch_count);
+  // Tiles work in place without the launch that copies x, which makes them pay sooner.
+  const Size enough = chip.multiprocessors / (in_place(terms) ? 8 : 1);
+  const bool fills_chip = tiles.tiles.count() >= divide_up(enough, terms.batch_count);
   if (fills_tiles && fills_chip && !terms.alpha.is(0))
     return {true, strips, tiles, tiles.partials() * bytes, tiles.tiles.segments};
   return {false, strips, tiles, in_place(terms) && strips.strips > 1 ? terms.outputs() * bytes : 0, 1};

@@ -133,12 +133,16 @@ template <class T> struct SolveInSteps {
   using Patch = Run<Span, span>;
 
   struct Shared {
-    Own diagonal[side][lanes + 1];  // by columns
+    Own diagonal[side][lanes + 1];  // by columns, negated and scaled
     Own sums[grid][lanes + 1];
     Own right_side[lanes];
     Pivot<T> pivots[side];
     alignas(Own) std::uint32_t relayed[lanes * own_words];
     unsigned ticket, steps_done;
+    // Worked out ahead, to keep them off the chain.
+    Region<int> region;
+    std::uint64_t* relay;
+    unsigned tag;
   };
 
   Lower lower;
@@ -173,16 +177,15 @@ template <class T> struct SolveInSteps {
     repeat<span>([&](int r) { element(shared.sums[place.column], place.row + r * grid) = sums[r]; });
     __syncthreads();
 
-    if (wave_index() == 0) publish(place, substitute(step));
+    if (wave_index() == 0) publish(place, lower.region.below < side - 1 ? substitute<true>() : substitute<false>());
     if (steps == 1) return;
     // The relay lets this step end before the one before it has been counted.
     if (thread_index() == threads - 1) acquire(meeting.steps_done(system), static_cast<unsigned>(step));
     __syncthreads();
-    if (thread_index() == threads - 1) release(meeting.steps_done(system), tag_after(step));
+    if (thread_index() == threads - 1) release(meeting.steps_done(system), shared.tag);
   }
 
   ROOK_DEVICE static T& element(Own* column, int row) { return column[row / own][row % own]; }
-  ROOK_DEVICE unsigned tag_after(Size step) const { return step + 1 < steps ? static_cast<unsigned>(step + 1) : 0; }
 
   ROOK_DEVICE Region<int> region_of(const Place& place, Size tile) const {
     return lower.region.near(place.step * side + place.row, tile * side + place.column);
@@ -208,11 +211,17 @@ template <class T> struct SolveInSteps {
       const T right = lower.right_side(place.x, place.step * side + row);
       shared.pivots[row] = lower.pivot(a, place.step * side + row);
       element(shared.right_side, row) = right;
+    } else if (row == side) {
+      shared.region = lower.region.near(place.step * side, place.step * side);
+      shared.relay = meeting.relays ? meeting.relay(place.system) : nullptr;
+      shared.tag = place.step + 1 < steps ? static_cast<unsigned>(place.step + 1) : 0;
     }
-    repeat<span>([&](int c) {
-      repeat<span>([&](int r) {
-        element(shared.diagonal[place.column + c * grid], place.row + r * grid) =
-            -conjugate_if(lower.conjugate, patch[c][r]);
+    __syncthreads();
+    repeat<span>([&](int r) {
+      const int row = place.row + r * grid;
+      const Real<T> factor = -shared.pivots[row].scale;
+      repeat<span>([&](int c) {
+        element(shared.diagonal[place.column + c * grid], row) = factor * conjugate_if(lower.conjugate, patch[c][r]);
       });
     });
   }
@@ -266,58 +275,59 @@ template <class T> struct SolveInSteps {
     return gather<span>(reinterpret_cast<const T*>(shared.relayed) + place.column, grid, span);
   }
 
-  // The lanes take turns: each solves its own rows, which the later ones then subtract.
-  ROOK_DEVICE Own substitute(Size step) const {
+  // The lanes take turns: each solves its own rows, which the others then subtract. What that leaves in a lane after
+  // its turn is not used, so only a narrow band must skip elements.
+  template <bool Narrow> ROOK_DEVICE Own substitute() const {
     const auto& shared = shared_memory<Shared>();
     const int lane = thread_index() % lanes;
-    const Region<int> region = lower.region.near(step * side, step * side);
+    const Region<int> region = shared.region;
+    const Own inner = shared.diagonal[lane * own][lane];
     Pivot<T> pivots[own];
     repeat<own>([&](int r) { pivots[r] = shared.pivots[lane * own + r]; });
-    const auto scaled = [&](Own values) {
-      repeat<own>([&](int r) { values[r] = pivots[r].scale * values[r]; });
-      return values;
-    };
 
-    Own sum = shared.sums[0][lane], rest = shared.right_side[lane];
-    repeat<grid - 1>([&](int part) { sum = merged(sum, shared.sums[part + 1][lane]); });
-    repeat<own>([&](int r) { rest[r] = rest[r] - sum[r]; });
-    rest = scaled(rest);
+    constexpr int chains = 4;
+    Own sums[chains] = {}, rest = shared.right_side[lane], mine{};
+    repeat<grid>([&](int part) {
+      sums[part % chains] =
+          part < chains ? shared.sums[part][lane] : merged(sums[part % chains], shared.sums[part][lane]);
+    });
+    const Own sum = merged(merged(sums[0], sums[1]), merged(sums[2], sums[3]));
+    repeat<own>([&](int r) { rest[r] = pivots[r].scale * (rest[r] - sum[r]); });
 
-    const Own inner = scaled(shared.diagonal[lane * own][lane]);
-    const auto solve_own = [&] {
-      Own solved{pivots[0].divide(rest[0])};
-      if constexpr (own == 2)
-        solved[1] = pivots[1].divide(region.below > 0 ? multiply_add(inner[1], solved[0], rest[1]) : rest[1]);
-      return solved;
-    };
     constexpr int unrolled = 4;
     ROOK_NO_UNROLL
     for (int first = 0; first * own < lesser(side, region.n); first += unrolled) {
       repeat<unrolled>([&](int k) {
         const int turn = first + k;
-        Own columns[own];
-        repeat<own>([&](int c) { columns[c] = scaled(shared.diagonal[turn * own + c][lane]); });
-        const Own solved = shuffle(solve_own(), turn);
-        const int slack = lane > turn ? region.below - (lane - turn) * own : -side;
+        Own solved{pivots[0].divide(rest[0])};
+        if constexpr (own == 2) {
+          solved[1] =
+              pivots[1].divide(Narrow && region.below == 0 ? rest[1] : multiply_add(inner[1], solved[0], rest[1]));
+        }
+        if (lane == turn) mine = solved;
+        solved = shuffle(solved, turn);
         repeat<own>([&](int c) {
+          const Own column = shared.diagonal[turn * own + c][lane];
           repeat<own>([&](int r) {
-            if (r - c <= slack) rest[r] = multiply_add(columns[c][r], solved[c], rest[r]);
+            if (!Narrow || (lane - turn) * own + r - c <= region.below)
+              rest[r] = multiply_add(column[r], solved[c], rest[r]);
           });
         });
       });
     }
-    return solve_own();
+    return mine;
   }
 
   ROOK_DEVICE void publish(const Place& place, const Own& solved) const {
+    const auto& shared = shared_memory<Shared>();
     const int lane = thread_index();
-    if (lane >= lanes) return;
-    if (meeting.relays) {
-      const unsigned tag = tag_after(place.step);
+    if (std::uint64_t* relay = shared.relay; relay != nullptr && lane < lanes) {
+      const unsigned tag = shared.tag;
       const auto words = bits_as<Run<std::uint32_t, own_words>>(solved);
-      repeat<own_words>(
-          [&](int w) { send(meeting.relay(place.system) + w * lanes + lane, tag, tag == 0 ? 0 : words[w]); });
+      repeat<own_words>([&](int w) { send(relay + w * lanes + lane, tag, tag == 0 ? 0 : words[w]); });
     }
+    synchronize_wave();  // so that nothing below delays the relay
+    if (lane >= lanes) return;
     const Size i = place.step * side + lane * own;
     scatter(place.x + i * lower.x.step, lower.x.step, count_below(lower.region.n - i, 0, own), solved);
   }

@@ -73,8 +73,8 @@ template <class T> struct Strips {
       ROOK_UNROLL
       for (int k = 0; k < at_once; ++k, a += gap, gap += bend, x += stride * terms.x.step) {
         if (k < skipped || k >= count) continue;
-        elements[k] = *a;
-        factors[k] = *x;
+        elements[k] = *in_device_memory(a);
+        factors[k] = *in_device_memory(x);
       }
       repeat<at_once>([&](int k) { sum = multiply_add(conjugate_if(conjugate, elements[k]), factors[k], sum); });
       skipped = greater(0, skipped - at_once);
@@ -97,13 +97,13 @@ StripPlan StripPlan::of(const Terms& terms, const Chip& chip) {
   const auto with = [&](int sum_bits) {
     const int output_bits = lesser(block_bits - sum_bits, Lanes::bits_for(terms.outputs()));
     // Rows in step idle where the band has not reached them all, which this keeps to a fraction.
-    const int step_bits = lesser(output_bits, Lanes::bits_for(length / 6));
+    const int step_bits = lesser(lesser(output_bits, 5), Lanes::bits_for(length / 6));
     return StripPlan{output_bits, sum_bits, step_bits, divide_up(terms.outputs(), 1 << output_bits)};
   };
-  StripPlan plan = with(lesser(wanted_bits, 3));
+  StripPlan plan = with(lesser(wanted_bits, terms.transposed ? 3 : 0));  // neighbours share a column's memory sectors
   // Thinner strips fill the chip, but must stay a memory sector high.
-  while (plan.sum_bits < wanted_bits && blocks_of(plan, terms.batch_count) < 2 * chip.multiprocessors &&
-         bytes << (block_bits - plan.sum_bits) > 32) {
+  while (plan.sum_bits < wanted_bits && blocks_of(plan, terms.batch_count) < 6 * chip.multiprocessors &&
+         lesser(bytes, 8) << (block_bits - plan.sum_bits) > 32) {
     plan = with(plan.sum_bits + 1);
   }
   return plan;

@@ -35,7 +35,7 @@ template <class T> struct Tiles {
     auto& shared = shared_memory<Shared>();
     if (reads) {
       const Region<int> region = terms.a.region.near(row * side, column * side);
-      if (region.has(side - 1, 0) && region.has(0, side - 1)) {
+      if (region.covers(side, side)) {
         sweep<true>(index, row * side, column * side, region);
       } else {
         sweep<false>(index, row * side, column * side, region);
@@ -78,12 +78,14 @@ template <class T> struct Tiles {
     const auto by_row = gather<rows>(x + (top + lane) * step, lanes * step,
                                      Whole ? rows : count_below(region.m - lane, lane_bits, rows));
     auto& shared = shared_memory<Shared>();
+    const Axis from_left = terms.a.columns.from(left);
+    x += left * step;
     Run<T, rows> row_sums{};
     ROOK_NO_UNROLL
     for (int first = group * columns; first < side; first += groups * columns) {
-      const Region<int> mine = region.from(lane, first);
+      Region<int> mine = region.from(lane, first);
       const auto has = [&](int r, int c) { return Whole || mine.has(r * lanes, c); };
-      const Axis axis = terms.a.columns.from(left + first);
+      const Axis axis = from_left.from(first);
       Run<T, rows> patch[columns] = {};
       repeat<columns>([&](int c) {
         const T* elements = a + axis.at(c);
@@ -91,7 +93,10 @@ template <class T> struct Tiles {
           if (has(r, c)) patch[c][r] = elements[r * lanes];
         });
       });
-      const auto by_column = gather<columns>(x + (left + first) * step, step, Whole ? columns : mine.n);
+      const auto by_column = gather<columns>(x + first * step, step, Whole ? columns : mine.n);
+      // Otherwise the compiler holds each load back until it can share a predicate with its use.
+      synchronize_wave();
+      mine = region.from(opaque(lane), first);
       Run<T, columns> column_sums{};
       repeat<columns>([&](int c) {
         repeat<rows>([&](int r) {

@@ -6,12 +6,12 @@
 namespace rook {
 namespace {
 
-constexpr int block_bits = 8;
+constexpr int block_bits = 8, usual_row_bits = 5;
 
 // A thread updates a patch of `rows` by `columns` elements. Those of 2^row_bits by 2^column_bits threads interleave to
 // make a tile, and the block's other threads do the same for other members of the batch.
 template <class T> struct Update {
-  static constexpr int threads = 1 << block_bits, resident_blocks = sizeof(T) == 4 ? 4 : sizeof(T) == 8 ? 3 : 2;
+  static constexpr int threads = 1 << block_bits, resident_blocks = sizeof(T) == 4 ? 4 : is_complex<T> ? 2 : 3;
   static constexpr int rows = 4, columns = sizeof(T) == 16 ? 2 : 4;
 
   RankUpdate problem;
@@ -37,18 +37,28 @@ template <class T> struct Update {
       i = row * height;
       j = column * height + inner * width;
     }
-    update_patch(index, alpha, i + row_lanes.mine(), j + column_lanes.mine() * columns);
+    i += row_lanes.mine();
+    j += column_lanes.mine() * columns;
+    const Region<int> region = problem.a.region.near(i - row_lanes.mine(), j);
+    if (row_lanes.bits == usual_row_bits && region.covers(height, columns)) {
+      update_patch<true>(index, alpha, i, j, {});
+    } else {
+      update_patch<false>(index, alpha, i, j, region.from(row_lanes.mine(), 0));
+    }
   }
 
-  ROOK_DEVICE void update_patch(Size index, T alpha, Size i, Size j) const {
-    const Region<int> region = problem.a.region.near(i, j);
+  // Only a patch that is not `Whole` asks which of its elements exist.
+  template <bool Whole> ROOK_DEVICE void update_patch(Size index, T alpha, Size i, Size j, Region<int> region) const {
+    const int row_bits = Whole ? usual_row_bits : row_lanes.bits;
+    const int row_count = Whole ? rows : count_below(region.m, row_bits, rows);
     const Axis axis = problem.a.columns.from(j);
     T* a = member<T>(problem.a.data, index) + i;
     const auto for_each = [&](auto visit) {
+      const int zero = Whole ? 0 : opaque(0);  // addresses and masks are cheaper to recompute than to keep
       repeat<columns>([&](int c) {
         T* column = a + axis.at(c);
         repeat<rows>([&](int r) {
-          if (const int down = r << row_lanes.bits; region.has(down, c)) visit(column[down], r, c);
+          if (const int down = zero + (r << row_bits); Whole || region.has(down, c)) visit(column[down], r, c);
         });
       });
     };
@@ -56,9 +66,8 @@ template <class T> struct Update {
     Run<T, rows> patch[columns] = {};
     for_each([&](const T& element, int r, int c) { patch[c][r] = element; });
     const auto add = [&](T factor, const Operand& x, const Operand& y) {
-      const auto left = gather<rows>(member<T>(x, index) + i * x.step, x.step * row_lanes.count(),
-                                     count_below(region.m, row_lanes.bits, rows));
-      const auto right = gather<columns>(member<T>(y, index) + j * y.step, y.step, region.n);
+      const auto left = gather<rows>(member<T>(x, index) + i * x.step, x.step * (1 << row_bits), row_count);
+      const auto right = gather<columns>(member<T>(y, index) + j * y.step, y.step, Whole ? columns : region.n);
       repeat<columns>([&](int c) {
         const T multiple = times(factor, conjugate_if(problem.conjugate, right[c]));
         repeat<rows>([&](int r) { patch[c][r] = multiply_add(left[r], multiple, patch[c][r]); });
@@ -69,7 +78,7 @@ template <class T> struct Update {
 
     const bool hermitian = is_complex<T> && problem.a.diagonal == Shape::Diagonal::real;
     for_each([&](T& element, int r, int c) {
-      const bool real = hermitian && i + (r << row_lanes.bits) == j + c;
+      const bool real = hermitian && i + (r << row_bits) == j + c;
       element = real ? convert<T>(real_part(patch[c][r])) : patch[c][r];
     });
   }
@@ -80,7 +89,8 @@ template <class T> void update_as(Queue& queue, const RankUpdate& problem) {
   const auto [m, n, below, above] = problem.a.region;
   // Short columns take a thread for each row, so that they still coalesce.
   const int bits_down = greater(Lanes::bits_for(divide_up(m, Kernel::rows)), Lanes::bits_for(lesser<Size>(m, 8)));
-  const int column_bits = lesser(block_bits - lesser(bits_down, 5), Lanes::bits_for(divide_up(n, Kernel::columns)));
+  const int column_bits =
+      lesser(block_bits - lesser(bits_down, usual_row_bits), Lanes::bits_for(divide_up(n, Kernel::columns)));
   const int row_bits = lesser(block_bits - column_bits, bits_down);
   const Size height = Kernel::rows << row_bits, width = Kernel::columns << column_bits;
 

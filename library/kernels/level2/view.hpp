@@ -11,6 +11,7 @@ template <class Index> struct Region {
   Index m, n, below, above;
 
   ROOK_ANYWHERE bool has(Index i, Index j) const { return i < m && j < n && i - j <= below && j - i <= above; }
+  ROOK_ANYWHERE bool covers(Index rows, Index columns) const { return has(rows - 1, 0) && has(0, columns - 1); }
   ROOK_ANYWHERE Region from(Index i, Index j) const { return {m - i, n - j, below - (i - j), above + (i - j)}; }
 
   // As from(), in cheap numbers that hold for as far as a block reaches.
