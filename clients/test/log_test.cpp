@@ -232,6 +232,15 @@ TEST_F(Log, TracesAuxiliaryCallsAndCallsThatFail) {
                    "rocblas_destroy_handle,atomics_allowed"}));
 }
 
+TEST_F(Log, NewHandleReplacesARemovedFile) {
+  const Variable layers("ROCBLAS_LAYER", "2");
+  const Handle first;
+  std::filesystem::remove(path_);
+  const Handle second;
+  check(rocblas_sswap(first, 0, nullptr, 1, nullptr, 1));
+  EXPECT_EQ(new_lines().size(), 1U);
+}
+
 TEST_F(Log, InternalLayerNamesThePlan) {
   const Variable layers("ROCBLAS_LAYER", "8");
   const Lines lines = logged(Handle(), Trial(with(problem("gemv", "s"), {{"m", 4}, {"n", 50000}})));

@@ -1,7 +1,9 @@
 #include "api/log.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -53,12 +55,18 @@ class Logs {
 
   std::FILE*& destination(Log log) { return destinations_[static_cast<int>(log)]; }
 
-  // Each path is opened, and so emptied, once in a process.
+  // Each path is opened, and so emptied, once in a process, unless its file has been removed since.
   std::FILE* file_at(const char* path) {
-    const auto [file, is_new] = files_.try_emplace(path);
+    auto [file, is_new] = files_.try_emplace(path);
+    std::FILE* const old = file->second;
+    is_new = is_new || (old != nullptr && access(path, F_OK) != 0);
     if (is_new) file->second = std::fopen(path, "we");
     if (is_new && file->second == nullptr) {
       warn(fmt::format("not logging to {}: {}", path, std::generic_category().message(errno)).c_str());
+    }
+    if (is_new && old != nullptr) {
+      std::ranges::replace(destinations_, old, file->second);
+      std::fclose(old);
     }
     return file->second;
   }
