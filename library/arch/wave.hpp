@@ -109,10 +109,12 @@ template <class T> ROOK_DEVICE T opaque(T value) {
   return value;
 }
 
-// The same value, once its loads have ended. On a rare path, this keeps AMD's compiler from waiting on the common one.
-template <class T> ROOK_DEVICE T arrived(T value) {
+// The same value, which AMD's compiler must have in registers by here: it can put off neither computing it, which
+// would hold on to its inputs, nor waiting for its loads, which would slow the paths that join this one.
+template <class T> ROOK_DEVICE T settled(T value) {
 #ifdef __AMDGCN__
-  auto words = bits_as<std::uint32_t __attribute__((ext_vector_type(sizeof(T) / 4)))>(value);
+  using Vector = std::uint32_t __attribute__((ext_vector_type(sizeof(T) / 4)));
+  auto words = bits_as<std::conditional_t<sizeof(T) == 4, std::uint32_t, Vector>>(value);
   asm volatile("" : "+v"(words));
   value = bits_as<T>(words);
 #endif

@@ -39,7 +39,7 @@ template <class T, int Rows, int Runs, int Threads> class AmdLoader {
       });
     } else {
       repeat<share>([&](int i) { runs_[i] = load_run<run_length, Unit::element>(next_ + i * gap_, valid(i)); });
-      repeat<share>([&](int i) { runs_[i] = arrived(runs_[i]); });
+      repeat<share>([&](int i) { runs_[i] = settled(runs_[i]); });
     }
     next_ += advance_;
   }
@@ -47,7 +47,7 @@ template <class T, int Rows, int Runs, int Threads> class AmdLoader {
   ROOK_DEVICE void commit(Tile& tile) const {
     Run<T, run_length> runs[share];
     repeat<share>([&](int i) {
-      runs[i] = bits_as<Run<T, run_length>>(arrived(runs_[i]));
+      runs[i] = bits_as<Run<T, run_length>>(settled(runs_[i]));
       repeat<run_length>([&](int e) { runs[i][e] = conjugate_if(conjugate_, runs[i][e]); });
     });
     const auto put = [&](int row, int run, const auto& elements) {

@@ -16,7 +16,7 @@ template <class T> ROOK_DEVICE void substitute(Entries<T>& x, int first, int end
     const Pivot<T> divisor = pivot(j);
     x[j] = divisor.divide(divisor.scale * x[j]);
     repeat<thread_order>([&](int i) {
-      if (i > j && i < end) x[i] = multiply_add(-element(i, j), x[j], x[i]);
+      if (i > j && i < end) x[i] = settled(multiply_add(-element(i, j), x[j], x[i]));
     });
   });
 }
