@@ -67,12 +67,6 @@ template <class T, int Depth = sizeof(T) == 8 ? 1 : 2> struct Mma {
     } else if constexpr (std::is_same_v<T, std::int8_t>) {
       ROOK_MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r", "r");
 #if __CUDA_ARCH__ >= 900
-    } else if constexpr (depth == 4) {
-      asm("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7,%8,%9,%10,%11}, "
-          "{%12,%13,%14,%15}, {%0,%1,%2,%3};"
-          : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-          : "d"(a[0][0]), "d"(a[1][0]), "d"(a[0][1]), "d"(a[1][1]), "d"(a[0][2]), "d"(a[1][2]), "d"(a[0][3]),
-            "d"(a[1][3]), "d"(b[0]), "d"(b[1]), "d"(b[2]), "d"(b[3]));
     } else if constexpr (depth == 2) {
       ROOK_MMA("m16n8k8.row.col.f64.f64.f64.f64", "+d", "d");
     } else {

@@ -18,7 +18,7 @@ template <class Tile> struct Hopper : Job {
   static constexpr bool splits = Stage::planes > 1, has_outbox = sizeof(T) == 2;
   static constexpr int unit_bytes = splits ? 2 : lesser<int>(sizeof(T), 8);
   static constexpr int outbox_bytes = has_outbox ? Outbox::bytes : 8;
-  static constexpr int stage_count = lesser<int>(8, ((226 << 10) - 2 * outbox_bytes) / sizeof(Stage));
+  static constexpr int stage_count = lesser<int>(16, ((226 << 10) - 2 * outbox_bytes) / sizeof(Stage));
   using Stages = Ring<Stage, stage_count>;
 
   struct Shared {

@@ -121,19 +121,20 @@ template <class T, int Width> struct SplitTile : WarpgroupSums<T, Width> {
 
 // Double precision, which wgmma lacks, on mma.sync. A complex product is a real one of twice the depth, in which each
 // row of b is read twice: as (re, -im) for the real parts of the sums, and as (im, re) for the imaginary ones.
-template <class T, int Rows, int Columns, int WavesDown, int Depth> struct DoubleTile {
+template <class T, int Rows, int Columns, int WavesDown> struct DoubleTile {
   using Element = T;
   using Sum = T;
   using Stage = RingStage<Rows, Columns>;
-  static constexpr const char* name = Depth == 2 ? "mma" : "mma16";
+  static constexpr const char* name = "mma";
   static constexpr int parts = is_complex<T> ? 2 : 1;
   static constexpr int block_rows = Rows, block_columns = Columns, step = 128 / sizeof(T);
   static constexpr int lanes = 32, rows = Rows / WavesDown, columns = Columns * WavesDown / multiplying_waves;
   static constexpr bool reads_mn_major = true;
   static constexpr double rate = MmaFor<T>::rate(Family::hopper);
 
-  // One of these for each part of the sums.
-  using Part = WaveTile<double, Mma<double, Depth>, rows, columns>;
+  // One of these for each part of the sums. On an H100, m16n8k8 was 4% faster than m16n8k4, and m16n8k16 no faster.
+  static constexpr int depth = 2;
+  using Part = WaveTile<double, Mma<double, depth>, rows, columns>;
   static constexpr int count = Part::count, in_group = Part::in_group;
 
   static ROOK_DEVICE int first_row(int wave) { return wave % WavesDown * rows; }
@@ -151,14 +152,14 @@ template <class T, int Rows, int Columns, int WavesDown, int Depth> struct Doubl
     ROOK_NO_UNROLL
     for (int i = 0; i < steps; ++i) {
       const Stage& stage = ring.take();
-      repeat<rounds / Depth>([&](int round) {
-        Run<double, Depth> x[Part::a_rows], y[Part::b_rows];
-        repeat<Part::a_rows * Depth>(
-            [&](int at) { x[at / Depth][at % Depth] = a.read(stage.a[0], at / Depth, round * Depth + at % Depth, 0); });
+      repeat<rounds / depth>([&](int round) {
+        Run<double, depth> x[Part::a_rows], y[Part::b_rows];
+        repeat<Part::a_rows * depth>(
+            [&](int at) { x[at / depth][at % depth] = a.read(stage.a[0], at / depth, round * depth + at % depth, 0); });
         repeat<parts>([&](int part) {
-          repeat<Part::b_rows * Depth>([&](int at) {
-            const double element = b.read(stage.b[0], at / Depth, round * Depth + at % Depth, part);
-            y[at / Depth][at % Depth] = negated_if(is_complex<T> && negates[part], element);
+          repeat<Part::b_rows * depth>([&](int at) {
+            const double element = b.read(stage.b[0], at / depth, round * depth + at % depth, part);
+            y[at / depth][at % depth] = negated_if(is_complex<T> && negates[part], element);
           });
           tiles[part].add(x, y);
         });

@@ -9,6 +9,15 @@ namespace rook {
 
 template <class T, int Length> using Words = Run<Word<T>, Length / per_word<T>>;
 
+// A value that all lanes of the wave share. Branches on it then compile to cheaper code.
+template <class T> ROOK_DEVICE T uniform(T value) {
+#ifdef __CUDA_ARCH__
+  return shuffle(value, 0);
+#else
+  return value;
+#endif
+}
+
 enum class Unit : std::uint8_t { element, word, run };
 
 // `Length` elements, `step` apart, in accesses of one unit. Those from `valid` on are zero, and not read.
@@ -84,8 +93,8 @@ template <class T, int Rows, int Runs, int BlockThreads, bool Quads = false> cla
     const Place place = factor.k_major ? place_along_k() : place_along_rows();
     next_ = opaque(panel.first + place.row * factor.row_step() + (k + place.run * run_length) * factor.k_step());
     slot_ = opaque(Tile::slot(place.row, place.run));
-    rows_ = panel.rows;
-    alignment_ = panel.alignment | (factor.k_major ? 0 : rows_ * sizeof(T));
+    rows_ = uniform(panel.rows);
+    alignment_ = uniform<unsigned>(panel.alignment | (factor.k_major ? 0 : rows_ * sizeof(T)));
   }
 
   // The next tile, of which `k_left` exist along k.

@@ -50,7 +50,7 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
   ROOK_DEVICE void operator()(Size block) const {
     if (fallback != nullptr && !take_over()) return;
     Tile tile;
-    if (!has_no_product<T>(product)) accumulate(schedule[block], tile);
+    if (uniform<int>(has_no_product<T>(product)) == 0) accumulate(schedule[block], tile);
     const Piece piece = schedule[opaque(block)];  // again, so that it holds no registers in the loop
     if (!combine(schedule, piece, wave_index(), waves, tile)) return;
     store(product, piece.member, piece.row + first_row(), piece.column + first_column(), tile);
@@ -62,7 +62,7 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
 
   // Whether the fallback is raised. The last block to have looked lowers it.
   ROOK_DEVICE bool take_over() const {
-    if (fallback->raised == 0) return false;
+    if (uniform(fallback->raised) == 0) return false;
     __syncthreads();
     if (thread_index() == 0 && arrives_last(&fallback->arrivals, schedule.pieces)) fallback->raised = 0;
     return true;
@@ -76,14 +76,15 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
     const int lane = lane_index(), k_lane = Instruction::k_lane(lane);
     const int a_slot = opaque(TileA::slot(first_row() + Tile::a_row(lane, 0), k_lane));
     const int b_slot = opaque(TileB::slot(first_column() + Tile::b_row(lane, 0), k_lane));
-    const bool has_results = piece.row + first_row() < product.m && piece.column + first_column() < product.n;
+    const bool has_results =
+        uniform<int>(piece.row + first_row() < product.m && piece.column + first_column() < product.n) != 0;
 
     // A step is fetched in one pass, committed in the next and multiplied in the third. The moves come after the first
     // round of multiplies, so that they run beside it and not right after the barrier.
     bool is_fetched = false, is_ready = false;
     int filling = 0;
     ROOK_NO_UNROLL
-    for (Size left = lesser(product.k, piece.end_step * step) - k;; left -= step) {
+    for (Size left = uniform(lesser(product.k, piece.end_step * step) - k);; left -= step) {
       const Chunk *my_a = stages[filling ^ 1].a.chunks + a_slot, *my_b = stages[filling ^ 1].b.chunks + b_slot;
       if (is_ready) multiply(my_a, my_b, 0, tile);
       const bool is_committed = is_fetched;

@@ -9,9 +9,11 @@ template <class T, StagedShape Shape> void add(Methods& methods) {
 }
 
 // AMD's compiler spills with the 128 sums a lane that suit NVIDIA's, so other chips have tiles of their own.
+#ifndef ROOK_CUDA
 struct FmaElsewhere : Fma<float> {
   static constexpr double rate(Family family) { return is_nvidia(family) ? 0 : Fma::rate(family); }
 };
+#endif
 
 }  // namespace
 

@@ -28,10 +28,9 @@ template <class T, class I, int Rows, int Columns> struct WaveTile {
     return place(i / I::sums / down, I::columns, I::sum_column(lane, i % I::sums));
   }
 
-  // Takes `Words` words along k for each of the lane's rows. Instructions wholly past the given edges are left out.
+  // Takes `Words` words along k for each of the lane's rows.
   template <int Words>
-  ROOK_DEVICE void add(const Run<Word<T>, Words> (&a)[a_rows], const Run<Word<T>, Words> (&b)[b_rows],
-                       int row_edge = Rows, int column_edge = Columns) {
+  ROOK_DEVICE void add(const Run<Word<T>, Words> (&a)[a_rows], const Run<Word<T>, Words> (&b)[b_rows]) {
     using Input = typename I::Input;
     static_assert(Words % I::depth == 0);
     repeat<Words / I::depth>([&](int k) {
@@ -41,11 +40,9 @@ template <class T, class I, int Rows, int Columns> struct WaveTile {
         x[i / I::a_rows][i % I::a_rows][w] = convert<Input>(a[i][k * I::depth + w]);
       });
       repeat<across>([&](int j) {
-        if (j > 0 && place(j, I::columns, 0) >= column_edge) return;
         Input y[I::depth];
         repeat<I::depth>([&](int w) { y[w] = convert<Input>(b[j][k * I::depth + w]); });
         repeat<down>([&](int i) {
-          if (i > 0 && place(i, I::rows, 0) >= row_edge) return;
           Sum d[I::sums];
           repeat<I::sums>([&](int s) { d[s] = sums[(j * down + i) * I::sums + s]; });
           I::multiply(x[i], y, d);
