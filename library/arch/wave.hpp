@@ -82,6 +82,15 @@ ROOK_DEVICE void synchronize_shared() {
 #endif
 }
 
+// A value that all lanes of the wave share. Branches on it then compile to cheaper code.
+template <class T> ROOK_DEVICE T uniform(T value) {
+#ifdef __CUDA_ARCH__
+  return shuffle(value, 0);
+#else
+  return value;
+#endif
+}
+
 // Orders the shared-memory accesses of one wave.
 ROOK_DEVICE void synchronize_wave() {
 #if defined(ROOK_HOST)
@@ -119,6 +128,18 @@ template <class T> ROOK_DEVICE T settled(T value) {
   value = bits_as<T>(words);
 #endif
   return value;
+}
+
+// The same value in registers of its own. A matrix instruction takes its operand from adjacent registers, and NVIDIA's
+// assembler repeats a plain copy into them for every instruction that uses it.
+template <class T> ROOK_DEVICE T relocated(T value) {
+#ifdef __CUDA_ARCH__
+  auto words = bits_as<Run<unsigned, sizeof(T) / 4>>(value);
+  repeat<sizeof(T) / 4>([&](int i) { words[i] ^= threadIdx.y; });  // which is 0
+  return bits_as<T>(words);
+#else
+  return value;
+#endif
 }
 
 // Starts moving the 128 bytes around an address into the L2 cache.

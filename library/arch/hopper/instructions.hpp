@@ -12,6 +12,10 @@ template <int RowBytes> ROOK_DEVICE int swizzled(int offset) { return offset ^ (
 
 struct Coordinates {
   int inner, outer, member;
+
+  ROOK_DEVICE Coordinates plus(Coordinates step, int count = 1) const {
+    return {inner + count * step.inner, outer + count * step.outer, member + count * step.member};
+  }
 };
 
 }  // namespace rook::hopper
@@ -64,6 +68,13 @@ ROOK_DEVICE void publish_barriers(bool in_cluster) {
   asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
   __syncthreads();
   if (in_cluster) asm volatile("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+// True in one lane of the wave. Unlike a test of the lane's number, this lets the compiler issue bulk copies directly.
+ROOK_DEVICE bool is_elected() {
+  unsigned elected;
+  asm volatile("{ .reg .pred one; elect.sync _|one, 0xffffffff; selp.u32 %0, 1, 0, one; }" : "=r"(elected));
+  return elected != 0;
 }
 
 template <int Registers> ROOK_DEVICE void shrink_registers() {

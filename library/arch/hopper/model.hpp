@@ -46,6 +46,7 @@ class Barrier {
 };
 
 inline void publish_barriers(bool /*in_cluster*/) { __syncthreads(); }
+inline bool is_elected() { return lane_index() == 0; }
 template <int> void shrink_registers() {}
 template <int> void grow_registers() {}
 inline void prefetch_map(const TensorMap&) {}

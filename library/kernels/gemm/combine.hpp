@@ -16,6 +16,8 @@ ROOK_DEVICE bool combine(const Schedule& schedule, const Piece& piece, int wave,
   constexpr int width = lesser<int>(Tile::count, 16 / sizeof(Sum)), runs = Tile::count / width;
   constexpr int together = lesser(8, greater(1, 16 / runs));  // parts whose loads are in flight at once
   using Sums = Run<Sum, width>;
+  // These accesses decide which registers hold the sums. Swapping neighbours keeps an FMA's sum off its factor's bank.
+  constexpr int swap = requires { requires Tile::adjacent > 1; } ? 1 : 0;
 
   const int owner = piece.cut_tile * waves + wave;
   unsigned* counters = schedule.counters + static_cast<Size>(owner) * schedule.counters_in_tile;
@@ -27,7 +29,7 @@ ROOK_DEVICE bool combine(const Schedule& schedule, const Piece& piece, int wave,
   for (int count = schedule.parts; count > 1; spacing *= Schedule::fan_in) {
     repeat<runs>([&](int r) {
       Sums run;
-      repeat<width>([&](int i) { run[i] = tile.sums[r * width + i]; });
+      repeat<width>([&](int i) { run[i ^ swap] = tile.sums[r * width + i]; });
       first[index * spacing + r * Tile::lanes] = run;
     });
     index /= Schedule::fan_in;
@@ -43,7 +45,7 @@ ROOK_DEVICE bool combine(const Schedule& schedule, const Piece& piece, int wave,
       repeat<together * runs>([&](int at) {
         const int other = part + at / runs, r = at % runs;
         const Sums run = at < runs || other < end ? first[other * spacing + r * Tile::lanes] : Sums{};
-        repeat<width>([&](int i) { tile.sums[r * width + i] = sum_of(tile.sums[r * width + i], run[i]); });
+        repeat<width>([&](int i) { tile.sums[r * width + i] = sum_of(tile.sums[r * width + i], run[i ^ swap]); });
       });
     }
     count = divide_up(count, Schedule::fan_in);

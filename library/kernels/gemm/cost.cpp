@@ -20,6 +20,7 @@ struct Costs {
 constexpr Costs costs[] = {
     {1.0, 64, 0.4, 700, 16, 1.5, 1200, 0},    // elementwise
     {0.8, 24, 20, 900, 32, 70, 1500, 0},      // direct
+    {0.8, 24, 20, 900, 32, 25, 500, 1200},    // streaming
     {0.7, 32, 60, 1100, 32, 300, 2000, 500},  // staged
     {0.92, 44, 20, 0, 48, 600, 0, 4000},      // hopper
 };
@@ -59,7 +60,7 @@ double estimate(const Problem& problem, const Plan& plan) {
   const double loaded = (rows + columns / blocks) * method.step * in_bytes * (method.splits ? 1.5 : 1);
   const double step_busy = overlapped(arithmetic, loaded / cost.load_bytes) + cost.step_busy;
   const double step_latency =
-      method.loop == Loop::direct ? cost.step_latency + 4 * arithmetic : overlapped(cost.step_latency, step_busy);
+      method.has_wave_tiles() ? cost.step_latency + 4 * arithmetic : overlapped(cost.step_latency, step_busy);
   const double piece_busy = rows * columns * out_bytes / cost.store_bytes + cost.piece_busy * turns;
   const double at_once = real(slots(chip, method, plan.team)) * (method.loop == Loop::elementwise ? 256 : 1);
 

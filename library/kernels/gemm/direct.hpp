@@ -22,7 +22,6 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
   static constexpr int run_length = Shape.run_length, round_length = run_length * Instruction::k_lanes;
   static constexpr int step = Shape.rounds * round_length;
   using Tile = WaveTile<T, Instruction, Shape.rows, Shape.columns>;
-  static constexpr bool skips_edges = sizeof(typename Instruction::Sum) >= 8 && Tile::down * Tile::across >= 4;
   using Fragment = Words<T, run_length>;
   static constexpr bool runs_on(Family family) { return Instruction::rate(family) > 0; }
 
@@ -36,7 +35,11 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
     const bool has_piece = index < schedule.pieces;
     const Piece piece = schedule[has_piece ? index : 0];
     Tile tile;
-    if (has_piece && !has_no_product<T>(product)) accumulate(piece, place_in_team, tile);
+    if (has_piece && !has_no_product<T>(product)) {
+      // The waves of a team take turns along k.
+      const Size k = (piece.first_step + place_in_team) * step, k_end = lesser(product.k, piece.end_step * step);
+      accumulate(product, piece.member, piece.row, piece.column, k, k_end, team * step, tile);
+    }
     if (team > 1) gather(place_in_team, tile);
     if (!has_piece || place_in_team != 0 || !combine(schedule, piece, 0, 1, tile)) return;
     store(product, piece.member, piece.row, piece.column, tile);
@@ -46,8 +49,7 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
   class Reader {
    public:
     ROOK_DEVICE Reader(const Factor& factor, const Panel<T>& panel, int row, Size k)
-        : rows(panel.rows),
-          factor_(factor),
+        : factor_(factor),
           next_(opaque(panel.first + row * factor.row_step() + (k + along()) * factor.k_step())),
           rows_left_(panel.rows - row),
           alignment_(panel.alignment) {}
@@ -72,8 +74,6 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
       }
     }
 
-    int rows;  // of the tile, that exist
-
    private:
     static ROOK_DEVICE int along() { return Instruction::k_lane(lane_index()) * run_length; }
 
@@ -83,27 +83,22 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
     unsigned alignment_;
   };
 
-  // The waves of a team take turns along k.
-  ROOK_DEVICE void accumulate(const Piece& piece, int place_in_team, Tile& tile) const {
+  static ROOK_DEVICE void accumulate(const Product& product, Size member, Size row, Size column, Size k, Size k_end,
+                                     int advance, Tile& tile) {
     const int lane = lane_index();
-    const Size k = (piece.first_step + place_in_team) * step;
-    Reader a(product.a, {product.a, piece.member, piece.row, product.m, Shape.rows}, Tile::a_row(lane, 0), k);
-    Reader b(product.b, {product.b, piece.member, piece.column, product.n, Shape.columns}, Tile::b_row(lane, 0), k);
+    Reader a(product.a, {product.a, member, row, product.m, Shape.rows}, Tile::a_row(lane, 0), k);
+    Reader b(product.b, {product.b, member, column, product.n, Shape.columns}, Tile::b_row(lane, 0), k);
     ROOK_NO_UNROLL
-    for (Size left = lesser(product.k, piece.end_step * step) - k; left > 0; left -= team * step) {
+    for (Size left = k_end - k; left > 0; left -= advance) {
       const int k_left = static_cast<int>(lesser<Size>(left, step));
       Fragment x[Shape.rounds][Tile::a_rows], y[Shape.rounds][Tile::b_rows];
-      a.read(k_left, team * step, [](int i) { return Tile::a_row(0, i); }, x);
-      b.read(k_left, team * step, [](int j) { return Tile::b_row(0, j); }, y);
+      a.read(k_left, advance, [](int i) { return Tile::a_row(0, i); }, x);
+      b.read(k_left, advance, [](int j) { return Tile::b_row(0, j); }, y);
       repeat<Shape.rounds>([&](int round) {
         if (round > 0 && round * round_length >= k_left) return;
         conjugate(product.a, x[round]);
         conjugate(product.b, y[round]);
-        if (skips_edges && (a.rows < Shape.rows || b.rows < Shape.columns)) {
-          tile.add(x[round], y[round], a.rows, b.rows);
-        } else {
-          tile.add(x[round], y[round]);
-        }
+        tile.add(x[round], y[round]);
       });
     }
   }
@@ -129,7 +124,7 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
   }
 };
 
-template <class T, class Instruction, DirectShape Shape> Method direct_method() {
+template <class T, class Instruction, DirectShape Shape> Method describe_direct() {
   using Kernel = Direct<T, Instruction, Shape>;
   return {.loop = Loop::direct,
           .instruction = Instruction::name,
@@ -142,10 +137,15 @@ template <class T, class Instruction, DirectShape Shape> Method direct_method() 
           .resident_blocks = Shape.resident_blocks,
           .sum_bytes = sizeof(typename Instruction::Sum),
           .shared_bytes = sizeof(typename Kernel::Shared),
-          .rate = Instruction::rate,
-          .run = [](Queue& queue, const Job& job) {
-            launch(queue, divide_up(job.schedule.pieces * job.team, Shape.waves), Kernel{job});
-          }};
+          .rate = Instruction::rate};
+}
+
+template <class T, class Instruction, DirectShape Shape> Method direct_method() {
+  Method method = describe_direct<T, Instruction, Shape>();
+  method.run = [](Queue& queue, const Job& job) {
+    launch(queue, divide_up(job.schedule.pieces * job.team, Shape.waves), Direct<T, Instruction, Shape>{job});
+  };
+  return method;
 }
 
 }  // namespace rook

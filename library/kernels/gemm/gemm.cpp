@@ -37,29 +37,6 @@ Choice choose(const Problem& problem) {
   return entry.choice;
 }
 
-// The part of a product that starts at `first`. Later panels of k add to what the first left in d.
-Product panel_of(const Product& whole, const Extents& first, const Extents& size) {
-  const auto factor = [&](Factor f, Size row) {
-    f.matrix = f.matrix.skipping(first.batch_count).shifted(row * f.row_step() + first.k * f.k_step());
-    f.stored = f.stored.from(row, first.k);
-    return f;
-  };
-  const auto result = [&](const Operand& x) {
-    return x.skipping(first.batch_count).shifted(first.m + first.n * x.step);
-  };
-  const bool is_on_diagonal = first.m == first.n;
-  return {{std::min(size.m, whole.m - first.m), std::min(size.n, whole.n - first.n),
-           std::min(size.k, whole.k - first.k), std::min(size.batch_count, whole.batch_count - first.batch_count)},
-          whole.alpha,
-          factor(whole.a, first.m),
-          factor(whole.b, first.n),
-          first.k == 0 ? whole.beta : Scalar::of(1),
-          result(first.k == 0 ? whole.c : whole.d),
-          result(whole.d),
-          is_on_diagonal ? whole.written : Triangle{},
-          is_on_diagonal && whole.real_diagonal};
-}
-
 // `memory` holds the copy of a, that of b, and then the partial sums.
 void launch(Queue& queue, const Product& product, const Choice& choice, std::byte* memory, bool with_fallback) {
   const Plan& plan = choice.plan;
@@ -102,7 +79,7 @@ void run(Queue& queue, const Product& product, Problem problem, const Choice& ch
       for (Size row = 0; row < product.m; row += size.m) {
         if (!product.written.is_full() && product.written.depth_of(row, column) < 0) continue;
         for (Size k = 0; k < product.k; k += size.k) {
-          const Product panel = panel_of(product, {row, column, k, member}, size);
+          const Product panel = product.part({row, column, k, member}, size);
           Problem part = Problem::of(queue, panel);
           part.room = problem.room;
           part.method = plan.method;
@@ -141,6 +118,28 @@ Matvec as_matvec(const Product& p) {
 }
 
 }  // namespace
+
+Product Product::part(const Extents& first, const Extents& size) const {
+  const auto factor = [&](Factor f, Size row) {
+    f.matrix = f.matrix.skipping(first.batch_count).shifted(row * f.row_step() + first.k * f.k_step());
+    f.stored = f.stored.from(row, first.k);
+    return f;
+  };
+  const auto result = [&](const Operand& x) {
+    return x.skipping(first.batch_count).shifted(first.m + first.n * x.step);
+  };
+  const bool is_on_diagonal = first.m == first.n;
+  return {{std::min(size.m, m - first.m), std::min(size.n, n - first.n), std::min(size.k, k - first.k),
+           std::min(size.batch_count, batch_count - first.batch_count)},
+          alpha,
+          factor(a, first.m),
+          factor(b, first.n),
+          first.k == 0 ? beta : Scalar::of(1),
+          result(first.k == 0 ? c : d),
+          result(d),
+          is_on_diagonal ? written : Triangle{},
+          is_on_diagonal && real_diagonal};
+}
 
 void multiply(Queue& queue, const Product& given, int solution) {
   Product product = given;

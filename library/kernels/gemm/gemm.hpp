@@ -73,6 +73,9 @@ struct Product : Extents {
   Operand c, d;
   Triangle written;            // of d, which must then be square; the rest of c and d is never touched
   bool real_diagonal = false;  // drops the imaginary parts there, of c and of the result
+
+  // At most `size`, from `first` on. A later part of k adds to what the first left in d.
+  Product part(const Extents& first, const Extents& size) const;
 };
 
 // `solution` is one of solutions(), or zero or less for the plan that is expected to be fastest.

@@ -1,4 +1,4 @@
-// The Hopper loop. A block stays on its multiprocessor and works through its pieces: one thread has the tensor memory
+// The Hopper loop. A block stays on its multiprocessor and works through its pieces: two threads have the tensor memory
 // accelerator load the steps, running ahead into the next piece while eight waves multiply and store.
 #pragma once
 
@@ -28,30 +28,38 @@ template <class Tile> struct Hopper : Job {
     typename Stages::Barriers barriers;
   };
 
+  // The boxes of one factor. The loading thread's latency is the limit for small tiles, so it only adds these up.
+  struct Walk {
+    hopper::Coordinates per_row, per_member, per_step, per_box;
+    int boxes, box_bytes;
+  };
+
   int teams;
+  Walk walks[2];
   bool uses_outbox, c_is_mapped, d_is_mapped;
-  TensorMap a_map, b_map, c_map, d_map;
+  TensorMap factor_maps[2], c_map, d_map;
 
   ROOK_DEVICE void operator()([[maybe_unused]] Size block) const {
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 900
     if (splits && fallback->raised != 0) return;
     auto& shared = shared_memory<Shared>();
-    const int spare_wave = wave_index() - multiplying_waves;
+    const int spare_wave = uniform(wave_index()) - multiplying_waves;
     if (spare_wave == 0 && lane_index() < 2) {
-      hopper::prefetch_map(lane_index() == 0 ? a_map : b_map);
+      hopper::prefetch_map(factor_maps[lane_index()]);
       shared.turns[lane_index()].initialize();
     }
     Stages ring(shared.stages, shared.barriers, team);
     const int my_team = static_cast<int>(block) >> (team - 1), rank = static_cast<int>(block) & (team - 1);
     if (spare_wave < 0) {
-      hopper::grow_registers<has_outbox ? 224 : 232>();
+      hopper::grow_registers<sizeof(T) < 8 ? 224 : 232>();
       multiply(ring, my_team, rank);
     } else {
-      hopper::shrink_registers<has_outbox ? 56 : 40>();
-      if (spare_wave == 0) {
-        if (lane_index() == 0 && !has_no_product<T>(product)) load(ring, my_team, rank);
+      hopper::shrink_registers<sizeof(T) < 8 ? 56 : 40>();
+      if (spare_wave < 2) {
+        if (uniform<int>(has_no_product<T>(product)) == 0 && hopper::is_elected())
+          load(ring, spare_wave, my_team, rank);
       } else if constexpr (has_outbox) {
-        if (uses_outbox && spare_wave <= 2) send(spare_wave - 1, my_team, rank);
+        if (uses_outbox) send(spare_wave - 2, my_team, rank);
       }
     }
 #endif
@@ -63,24 +71,37 @@ template <class Tile> struct Hopper : Job {
     for (Size index = my_team; index < end; index += advance, advance = 2 * teams - advance) action(index);
   }
 
-  // The blocks of a team have different rows of a. Each loads its share of b for all.
-  ROOK_DEVICE void load(Stages& ring, int my_team, int rank) const {
-    const int b_share = Stage::b_rows >> (team - 1);
+  // Side 0 is a, and side 1 is b. The blocks of a team have different rows of a, and each loads its share of b for all.
+  ROOK_DEVICE void load(Stages& ring, int side, int my_team, int rank) const {
+    const Walk walk = walks[side];
+    const int share = side == 0 ? Stage::a_rows : Stage::b_rows >> (team - 1), blocks = side == 0 ? 1 : team;
+    const int bytes = side == 0 ? sizeof(Stage::a) : sizeof(Stage::b);
+    const int offset = side == 0 ? 0 : sizeof(Stage::a) + rank * share * Stage::row_bytes;
     each_piece(my_team, schedule.pieces, [&](Size index) {
       const Piece piece = schedule[index];
-      const int member = static_cast<int>(piece.member), column = static_cast<int>(piece.column);
-      const int a_row = static_cast<int>(piece.row) + rank * Tile::block_rows;
-      const int b_row = column * (Stage::b_rows / Tile::block_columns) + rank * b_share;
-      for (int step = static_cast<int>(piece.first_step), end = static_cast<int>(piece.end_step); step < end; ++step) {
-        ring.fill(sizeof(Stage), [&](Stage& stage, hopper::Barrier& landed) {
-          load_rows(stage.a, 0, Stage::a_rows, product.a, a_map, {step, a_row, member}, landed, 1);
-          load_rows(stage.b, rank * b_share, b_share, product.b, b_map, {step, b_row, member}, landed, team);
+      const int member = static_cast<int>(piece.member), row = static_cast<int>(piece.row),
+                column = static_cast<int>(piece.column);
+      const int first_row = (side == 0 ? row : column * (Stage::b_rows / Tile::block_columns)) + rank * share;
+      auto at = hopper::Coordinates{}
+                    .plus(walk.per_row, first_row)
+                    .plus(walk.per_member, member)
+                    .plus(walk.per_step, static_cast<int>(piece.first_step));
+      ROOK_NO_UNROLL
+      for (int left = static_cast<int>(piece.end_step - piece.first_step); left > 0;
+           --left, at = at.plus(walk.per_step)) {
+        ring.fill(bytes, [&](Stage& stage, hopper::Barrier& landed) {
+          ROOK_NO_UNROLL
+          for (int box = 0; box < walk.boxes; ++box) {
+            hopper::load_box(reinterpret_cast<std::byte*>(&stage) + offset + box * walk.box_bytes, factor_maps[side],
+                             at.plus(walk.per_box, box), landed, blocks);
+          }
         });
       }
       for (int group = 0; group < 2 && c_follows(index); ++group) {
-        ring.fill(sizeof(Stage::b), [&](Stage& stage, hopper::Barrier& landed) {
-          for (int j = 0; j < Tile::columns; j += Outbox::box_columns) {
-            hopper::load_box(stage.b[0] + j * 128, c_map, {a_row + 64 * group, column + j, member}, landed, 1);
+        ring.fill(side * bytes, [&](Stage& stage, hopper::Barrier& landed) {
+          for (int j = 0; j < side * Tile::columns; j += Outbox::box_columns) {
+            hopper::load_box(stage.b[0] + j * 128, c_map,
+                             {row + rank * Tile::block_rows + 64 * group, column + j, member}, landed, 1);
           }
         });
       }
@@ -91,30 +112,6 @@ template <class Tile> struct Hopper : Job {
   // Whether a 16-bit c comes through the ring, as one more stage for each warpgroup.
   ROOK_DEVICE bool c_follows(Size index) const {
     return has_outbox && c_is_mapped && index < schedule.whole_tiles && product.beta.get<float>() != 0;
-  }
-
-  struct Source {
-    int step, row, member;
-  };
-
-  template <class Planes>
-  ROOK_DEVICE void load_rows(Planes& planes, int first, int count, const Factor& factor, const TensorMap& map,
-                             Source from, hopper::Barrier& landed, int blocks) const {
-    constexpr int units = sizeof(T) / unit_bytes;
-    const int member = factor.matrix.stride == 0 ? 0 : from.member, k = from.step * Tile::step;
-    if constexpr (splits) {
-      const int plane = (member * static_cast<int>(schedule.steps) + from.step) * Stage::planes;
-      repeat<Stage::planes>([&](int p) {
-        hopper::load_box(planes[p] + first * Stage::row_bytes, map, {0, from.row, plane + p}, landed, blocks);
-      });
-    } else if (!Tile::reads_mn_major || factor.k_major) {
-      hopper::load_box(planes[0] + first * 128, map, {k * units, from.row, member}, landed, blocks);
-    } else {
-      ROOK_NO_UNROLL
-      for (int row = 0; row < count; row += Tile::step) {
-        hopper::load_box(planes[0] + (first + row) * 128, map, {(from.row + row) * units, k, member}, landed, blocks);
-      }
-    }
   }
 
   // The matrix units idle between two pieces, so the usual way through here looks up as little as it can.
@@ -190,7 +187,7 @@ template <class Tile> struct Hopper : Job {
       shared.turns[group].filled.wait(parity);
       if (!d_is_mapped) {
         Outbox::copy(shared.outboxes[group], product, at);
-      } else if (lane_index() == 0) {
+      } else if (hopper::is_elected()) {
         Outbox::send(shared.outboxes[group], d_map, at);
       }
       synchronize_wave();
@@ -211,14 +208,22 @@ template <class Tile> struct Hopper : Job {
                        box_rows});
   }
 
-  static TensorMap map_of(const Factor& factor, Size rows, const Job& job, int box_rows) {
-    const Size k = job.product.k, members = job.product.batch_count;
+  // For a factor of `rows` rows, of which a stage holds `stage_rows` and this block loads `share`.
+  void describe(int side, const Factor& factor, Size rows, int stage_rows, int share) {
+    constexpr int units = sizeof(T) / unit_bytes, step = Tile::step;
+    const hopper::Coordinates per_member{0, 0, factor.matrix.stride == 0 ? 0 : 1};
     if constexpr (splits) {
-      const Size planes = Stage::planes * job.schedule.steps * members;
-      return tensor_map({factor.matrix.data, unit_bytes, {32, rows, planes}, {64, rows * 64}, 64, box_rows});
+      const int planes = Stage::planes * static_cast<int>(schedule.steps);
+      factor_maps[side] = tensor_map(
+          {factor.matrix.data, unit_bytes, {32, rows, planes * product.batch_count}, {64, rows * 64}, 64, share});
+      walks[side] = {{0, 1, 0}, {0, 0, planes}, {0, 0, Stage::planes},
+                     {0, 0, 1}, Stage::planes,  stage_rows * Stage::row_bytes};
+    } else if (factor.k_major) {
+      factor_maps[side] = map_of(factor.matrix, product.k, rows, product.batch_count, share);
+      walks[side] = {{0, 1, 0}, per_member, {step * units, 0, 0}, {}, 1, 0};
     } else {
-      return factor.k_major ? map_of(factor.matrix, k, rows, members, box_rows)
-                            : map_of(factor.matrix, rows, k, members, Tile::step);
+      factor_maps[side] = map_of(factor.matrix, rows, product.k, product.batch_count, step);
+      walks[side] = {{units, 0, 0}, per_member, {0, step, 0}, {step * units, 0, 0}, share / step, step * 128};
     }
   }
 
@@ -227,8 +232,8 @@ template <class Tile> struct Hopper : Job {
     const Product& p = job.product;
     Hopper kernel{job};
     kernel.teams = static_cast<int>(lesser<Size>(job.schedule.pieces, queue.chip.multiprocessors / job.team));
-    kernel.a_map = map_of(p.a, p.m, job, Stage::a_rows);
-    kernel.b_map = map_of(p.b, p.n * (Stage::b_rows / Tile::block_columns), job, Stage::b_rows / job.team);
+    kernel.describe(0, p.a, p.m, Stage::a_rows, Stage::a_rows);
+    kernel.describe(1, p.b, p.n * (Stage::b_rows / Tile::block_columns), Stage::b_rows, Stage::b_rows / job.team);
     kernel.uses_outbox = has_outbox && p.d.type != types::f32 && p.written.is_full();
     const auto can_map = [&](const Operand& x) {
       return kernel.uses_outbox && is_mappable(x, p.batch_count) && (p.batch_count == 1 || x.stride != 0);

@@ -48,7 +48,7 @@ template <class T, int Width> struct NarrowTile : WarpgroupSums<T, Width> {
   // One step's multiplies stay in flight while the next are issued.
   template <bool MnMajorA, bool MnMajorB, class Ring> ROOK_DEVICE void loop(Ring& ring, int steps) {
     constexpr int a_advance = (MnMajorA ? 16 * 128 : 32) / 16, b_advance = (MnMajorB ? 16 * 128 : 32) / 16;
-    const int group = shuffle(wave_index() / 4, 0);  // tells the compiler that it is uniform
+    const int group = uniform(wave_index() / 4);
     hopper::pin(this->sums);
     ROOK_NO_UNROLL
     for (int i = 0; i < steps; ++i) {

@@ -9,15 +9,6 @@ namespace rook {
 
 template <class T, int Length> using Words = Run<Word<T>, Length / per_word<T>>;
 
-// A value that all lanes of the wave share. Branches on it then compile to cheaper code.
-template <class T> ROOK_DEVICE T uniform(T value) {
-#ifdef __CUDA_ARCH__
-  return shuffle(value, 0);
-#else
-  return value;
-#endif
-}
-
 enum class Unit : std::uint8_t { element, word, run };
 
 // `Length` elements, `step` apart, in accesses of one unit. Those from `valid` on are zero, and not read.
@@ -86,6 +77,7 @@ template <class T, int Rows, int Runs> struct SharedTile {
 template <class T, int Rows, int Runs, int BlockThreads, bool Quads = false> class TileLoader {
  public:
   using Tile = SharedTile<T, Rows, Runs>;
+  using Chunk = typename Tile::Chunk;
   static constexpr int run_length = Tile::run_length, depth = Runs * run_length;
 
   ROOK_DEVICE TileLoader(const Factor& factor, Size member, Size row, Size rows, Size k) : factor_(factor) {
@@ -97,56 +89,49 @@ template <class T, int Rows, int Runs, int BlockThreads, bool Quads = false> cla
     alignment_ = uniform<unsigned>(panel.alignment | (factor.k_major ? 0 : rows_ * sizeof(T)));
   }
 
+  // Whether all tiles but a short last one can take fetch_whole().
+  ROOK_DEVICE bool is_whole() const {
+    return rows_ == Rows && alignment_ % (factor_.k_major ? sizeof(Chunk) : sizeof(Words<T, height>)) == 0;
+  }
+
+  template <bool KMajor> ROOK_DEVICE void fetch_whole() {
+    read<KMajor, Unit::run>([](int, int) { return run_length; });
+  }
+
   // The next tile, of which `k_left` exist along k.
   ROOK_DEVICE void fetch(int k_left) {
-    if (is_idle()) return;
-    const bool is_whole = rows_ == Rows && k_left == depth;
+    if (is_whole() && k_left == depth) return factor_.k_major ? fetch_whole<true>() : fetch_whole<false>();
     if (factor_.k_major) {
-      const auto read = [&](auto unit, auto valid) {
-        repeat<share>([&](int i) {
-          keep<run_length>(
-              i, load_run<run_length, decltype(unit)::value>(next_ + row_offset(i) * factor_.matrix.step, valid(i)));
-        });
-      };
       with_widest_unit<T, run_length>(alignment_ | k_left * sizeof(T), [&](auto unit) {
-        if (decltype(unit)::value == Unit::run && is_whole) return read(unit, [](int) { return run_length; });
         const Place place = place_along_k();
-        read(unit, [&](int i) { return place.row + row_offset(i) < rows_ ? k_left - place.run * run_length : 0; });
+        read<true, decltype(unit)::value>(
+            [&](int down, int) { return place.row + down < rows_ ? k_left - place.run * run_length : 0; });
       });
-      next_ = opaque(next_ + depth);
     } else {
-      const auto read = [&](auto unit, auto valid) {
-        repeat<share / height * run_length>([&](int i) {
-          const int along = i / run_length * runs_at_once * run_length + i % run_length;
-          keep<height>(i, load_run<height, decltype(unit)::value>(next_ + along * factor_.matrix.step, valid(along)));
-        });
-      };
       with_widest_unit<T, height>(alignment_, [&](auto unit) {
-        if (decltype(unit)::value == Unit::run && is_whole) return read(unit, [](int) { return height; });
         const Place place = place_along_rows();
-        read(unit, [&](int along) { return place.run * run_length + along < k_left ? rows_ - place.row : 0; });
+        read<false, decltype(unit)::value>(
+            [&](int, int along) { return place.run * run_length + along < k_left ? rows_ - place.row : 0; });
       });
-      next_ = opaque(next_ + depth * factor_.matrix.step);
     }
   }
 
-  ROOK_DEVICE void commit(Tile& tile) const {
+  ROOK_DEVICE void commit(Tile& tile) const { factor_.k_major ? commit<true>(tile) : commit<false>(tile); }
+
+  template <bool KMajor> ROOK_DEVICE void commit(Tile& tile) const {
     if (is_idle()) return;
-    const auto put = [&](int down, int along, auto word_at) {
-      typename Tile::Chunk chunk;
-      repeat<chunk_words>([&](int w) { chunk[w] = conjugate_if(factor_.conjugate, word_at(w)); });
-      tile.chunks[slot_ + Tile::slot(down, along)] = chunk;
-    };
-    if (factor_.k_major) {
-      repeat<share>([&](int i) {
-        put(row_offset(i), 0, [&](int w) { return words_[Quads ? (i / 4 * 4 + w) * 4 + i % 4 : i * chunk_words + w]; });
+    repeat<share>([&](int i) {
+      Chunk chunk;
+      repeat<chunk_words>([&](int w) {
+        if constexpr (KMajor)
+          chunk[w] = words_[Quads ? (i / 4 * 4 + w) * 4 + i % 4 : i * chunk_words + w];
+        else
+          chunk[w] = Quads ? words_[i * 4 + w] : transposed(i / height, i % height, w);
+        chunk[w] = conjugate_if(factor_.conjugate, chunk[w]);
       });
-    } else {
-      repeat<share>([&](int i) {
-        put(i % height, i / height * runs_at_once,
-            [&](int w) { return Quads ? words_[i * 4 + w] : transposed(i / height, i % height, w); });
-      });
-    }
+      tile.chunks[slot_ + (KMajor ? Tile::slot(row_offset(i)) : Tile::slot(i % height, i / height * runs_at_once))] =
+          chunk;
+    });
   }
 
  private:
@@ -182,6 +167,23 @@ template <class T, int Rows, int Runs, int BlockThreads, bool Quads = false> cla
   static ROOK_DEVICE Place place_along_rows() {
     const unsigned t = opaque(threadIdx.x);
     return {static_cast<int>(t % (Rows / height)) * height, static_cast<int>(t / (Rows / height))};
+  }
+
+  // valid(rows, k) tells how many elements exist of the run at that offset from the thread's first.
+  template <bool KMajor, Unit Access> ROOK_DEVICE void read(auto valid) {
+    if (is_idle()) return;
+    const Size step = factor_.matrix.step;
+    if constexpr (KMajor) {
+      repeat<share>([&](int i) {
+        keep<run_length>(i, load_run<run_length, Access>(next_ + row_offset(i) * step, valid(row_offset(i), 0)));
+      });
+    } else {
+      repeat<share / height * run_length>([&](int i) {
+        const int along = i / run_length * runs_at_once * run_length + i % run_length;
+        keep<height>(i, load_run<height, Access>(next_ + along * step, valid(0, along)));
+      });
+    }
+    next_ = opaque(next_ + depth * (KMajor ? 1 : step));
   }
 
   template <int Length> ROOK_DEVICE void keep(int index, const Words<T, Length>& run) {

@@ -26,6 +26,7 @@ struct Job {
 enum class Loop : std::uint8_t {
   elementwise,  // a thread for each result
   direct,       // a wave for each tile, reading its operands straight from memory
+  streaming,    // the same, with a wave taking one tile of many members
   staged,       // a block for each tile, through shared memory
   hopper,       // a block for each multiprocessor, fed by the tensor memory accelerator (TMA)
 };
@@ -46,12 +47,15 @@ struct Method {
   bool reads_mn_major = true;  // without a copy
   bool splits = false;         // single precision into three bfloat16 parts
   std::string name;
+
+  bool has_wave_tiles() const { return loop == Loop::direct || loop == Loop::streaming; }
 };
 
 using Methods = std::vector<Method>;
 
 void add_elementwise_methods(Methods& methods);
 void add_direct_methods(Methods& methods);
+void add_streaming_methods(Methods& methods);
 void add_staged_fma_methods(Methods& methods);
 void add_staged_matrix_methods(Methods& methods);
 void add_hopper_narrow_methods(Methods& methods);

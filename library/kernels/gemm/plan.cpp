@@ -13,14 +13,14 @@ const Methods& all_methods() {
   // Never destroyed: handles may be used by other static destructors.
   static const Methods& methods = *[] {
     auto* list = new Methods;
-    for (const auto add : {add_elementwise_methods, add_direct_methods, add_staged_fma_methods,
+    for (const auto add : {add_elementwise_methods, add_direct_methods, add_streaming_methods, add_staged_fma_methods,
                            add_staged_matrix_methods, add_hopper_narrow_methods, add_hopper_wide_methods}) {
       add(*list);
     }
 #ifndef ROOK_CUDA
     for (const auto add : {add_gcn_methods, add_cdna_methods, add_rdna_methods}) add(*list);
 #endif
-    constexpr const char* loops[] = {"elementwise", "direct", "staged", "hopper"};
+    constexpr const char* loops[] = {"elementwise", "direct", "streaming", "staged", "hopper"};
     for (Method& m : *list) {
       m.name = std::string("gemm_") + loops[static_cast<int>(m.loop)] + '_' + m.instruction + '_' +
                std::to_string(m.rows) + 'x' + std::to_string(m.columns);
@@ -76,6 +76,7 @@ bool suits(const Problem& problem, const Method& method) {
   if (problem.method != nullptr) return problem.method == &method;
   if (problem.is_fallback) return method.loop == Loop::staged;
   if (problem.k == 0) return method.loop == Loop::elementwise;
+  if (method.loop == Loop::streaming) return problem.written == rocblas_fill_full && !problem.has_zeros();
   if (method.loop != Loop::hopper) return true;
   const bool has_32_bit_coordinates = std::max({problem.m, problem.n, problem.k, problem.batch_count}) < 1 << 29;
   return has_32_bit_coordinates && (!method.splits || problem.k >= least_split_depth);
@@ -124,7 +125,8 @@ void offer_plans(const Problem& problem, Candidate candidate, auto offer, auto i
   const int largest = largest_team(problem, method);
   do {
     rate_and_offer(whole);
-    if (method.loop != Loop::elementwise && is_worth_cutting()) offer_cuts(problem, whole, rate_and_offer);
+    if (method.loop != Loop::elementwise && method.loop != Loop::streaming && is_worth_cutting())
+      offer_cuts(problem, whole, rate_and_offer);
     whole.team *= 2;
   } while (whole.team <= largest);
 }
@@ -166,7 +168,7 @@ Schedule Plan::schedule() const {
 }
 
 Size slots(const Chip& chip, const Method& method, int team) {
-  return Size{chip.multiprocessors} * method.resident_blocks * (method.loop == Loop::direct ? method.waves : 1) / team;
+  return Size{chip.multiprocessors} * method.resident_blocks * (method.has_wave_tiles() ? method.waves : 1) / team;
 }
 
 std::vector<Candidate> candidates(const Chip& chip, Type input, bool fma_only) {

@@ -1,4 +1,5 @@
-// The stages of the Hopper loop: one thread fills them in turn, and the multiplying waves follow it round.
+// The stages of the Hopper loop: two threads fill them in turn, one for each factor, and the multiplying waves follow
+// it round.
 #pragma once
 
 #include "arch/hopper/instructions.hpp"
@@ -25,7 +26,7 @@ template <class Stage, int Count> class Ring {
   ROOK_DEVICE Ring(Stage* stages, Barriers& barriers, int blocks)
       : stages_(stages), barriers_(barriers), blocks_(blocks) {
     if (thread_index() < Count) {
-      barriers.full[thread_index()].initialize(1);
+      barriers.full[thread_index()].initialize(2);
       barriers.empty[thread_index()].initialize(multiplying_waves * blocks);
     }
     hopper::publish_barriers(blocks > 1);

@@ -15,6 +15,7 @@ struct StagedShape {
   int runs;  // of 16 bytes, in a step along k
   int waves_down, waves_across;
   int resident_blocks;
+  bool has_steady_loop = false;
 };
 
 template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
@@ -85,6 +86,9 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
     int filling = 0;
     ROOK_NO_UNROLL
     for (Size left = uniform(lesser(product.k, piece.end_step * step) - k);; left -= step) {
+      if constexpr (Shape.has_steady_loop) {
+        if (is_ready && a.is_whole() && b.is_whole()) steady(a, b, a_slot, b_slot, left, filling, tile);
+      }
       const Chunk *my_a = stages[filling ^ 1].a.chunks + a_slot, *my_b = stages[filling ^ 1].b.chunks + b_slot;
       if (is_ready) multiply(my_a, my_b, 0, tile);
       const bool is_committed = is_fetched;
@@ -107,11 +111,34 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
     }
   }
 
+  // The same passes while all steps are whole. Without branches, the compiler can weave the moves into the multiplies.
+  ROOK_DEVICE void steady(LoaderA& a, LoaderB& b, int a_slot, int b_slot, Size& left, int& filling, Tile& tile) const {
+    Stage* stages = shared_memory<Shared>().stages;
+    const auto loop = [&]<bool KMajorA, bool KMajorB>(std::bool_constant<KMajorA>, std::bool_constant<KMajorB>) {
+      ROOK_NO_UNROLL
+      for (; left >= step; left -= step, filling ^= 1) {
+        const Chunk *my_a = stages[filling ^ 1].a.chunks + a_slot, *my_b = stages[filling ^ 1].b.chunks + b_slot;
+        multiply(my_a, my_b, 0, tile);
+        a.template commit<KMajorA>(stages[filling].a);
+        b.template commit<KMajorB>(stages[filling].b);
+        a.template fetch_whole<KMajorA>();
+        b.template fetch_whole<KMajorB>();
+        repeat<rounds - 1>([&](int round) { multiply(my_a, my_b, round + 1, tile); });
+        __syncthreads();
+      }
+    };
+    const auto with_b = [&](auto x) { product.b.k_major ? loop(x, std::true_type{}) : loop(x, std::false_type{}); };
+    product.a.k_major ? with_b(std::true_type{}) : with_b(std::false_type{});
+  }
+
   static ROOK_DEVICE void multiply(const Chunk* my_a, const Chunk* my_b, int round, Tile& tile) {
     Fragment a[Tile::a_rows], b[Tile::b_rows];
     const int run = round * Instruction::k_lanes * lane_runs;
     read(a, [&](int i) { return TileA::template read<lane_runs>(my_a, Tile::a_row(0, i), run); });
     read(b, [&](int j) { return TileB::template read<lane_runs>(my_b, Tile::b_row(0, j), run); });
+    if constexpr (Instruction::a_rows > 1 && std::is_same_v<Word<T>, typename Instruction::Input>) {
+      repeat<Tile::a_rows>([&](int i) { a[i] = relocated(a[i]); });
+    }
     tile.add(a, b);
   }
 

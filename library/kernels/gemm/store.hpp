@@ -129,12 +129,15 @@ template <class Tile> struct Outputs {
 };
 
 template <class Tile>
-ROOK_DEVICE void store(const Product& product, Size member, Size row, Size column, const Tile& tile) {
-  const Scalars<typename Tile::Element> scalars(product);
-  const Window<Tile> window(product, member, row, column);
+ROOK_DEVICE void store(const Scalars<typename Tile::Element>& scalars, const Window<Tile>& window, const Tile& tile) {
   Outputs outputs(scalars, tile);
   if (scalars.reads_c()) outputs.add_c(scalars, window);
   outputs.write(window);
+}
+
+template <class Tile>
+ROOK_DEVICE void store(const Product& product, Size member, Size row, Size column, const Tile& tile) {
+  store(Scalars<typename Tile::Element>(product), Window<Tile>(product, member, row, column), tile);
 }
 
 }  // namespace rook
