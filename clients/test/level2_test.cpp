@@ -178,6 +178,31 @@ TEST(Level2, InfinitySpreadsOnlyThroughStoredElements) {
   }
 }
 
+TEST(Level2, EachMemberHasItsOwnScalars) {
+  const Handle handle;
+  handle.set_device_mode(true);
+  check(rocblas_set_batch_alpha_stride(handle, 1));
+  check(rocblas_set_batch_beta_stride(handle, 1));
+  const std::array<float, 3> scalars{2, 0, 5};
+  const DeviceMemory on_device = upload(scalars.data(), sizeof scalars);
+  for (const char* name : {"symv_batched", "spmv_strided_batched", "ger_batched", "syr_batched"}) {
+    for (const int64_t n : {5, on_gpu() ? 1200 : 300}) {
+      Trial trial(with(typical_problem(problem(name, "s")), {{"n", n}, {"batch_count", 3}}), [](auto...) { return 1; });
+      Call call = trial.call();
+      const bool product = call.function->has("beta");
+      call["alpha"] = Word::to(on_device.get());
+      if (product) call["beta"] = call["alpha"];
+      check(call(handle));
+      trial.fetch();
+      for (int64_t member = 0; member < 3; ++member) {
+        const double scalar = scalars.at(member);
+        const Value found = product ? trial.at(Slot::y, 2, 0, member) : trial.at(Slot::a, 2, 2, member);
+        EXPECT_EQ(found, product ? scalar * static_cast<double>(n + 1) : scalar + 1) << name;
+      }
+    }
+  }
+}
+
 TEST(Level2, HermitianUpdatesMakeTheDiagonalReal) {
   const Handle handle;
   for (const char* name : {"her", "hpr", "her2", "hpr2"}) {
