@@ -62,3 +62,5 @@ if(ROOK_BACKEND STREQUAL "host")
 else()
   add_test(NAME rocblas-test COMMAND rocblas-test --gtest_brief=1)
 endif()
+add_test(NAME abi_is_complete
+  COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/check_abi.py $<TARGET_FILE:rocblas> $<TARGET_FILE:rocblas-test>)

@@ -92,7 +92,8 @@ void declare_problem(CLI::App& app, Options& o) {
   app.add_option("--pointer_mode", o.pointer_mode, "Where scalars and results are")
       ->check(CLI::IsMember({"host", "device"}));
   app.add_flag("--any_stride", o.any_stride, "Keep strides that are too small");
-  app.add_flag("--outofplace", o.out_of_place, "gemm_ex: D apart from C. trmm: C apart from B");
+  app.add_flag("--outofplace", o.out_of_place,
+               "gemm_ex: D apart from C. trmm: C apart from B. trtri: invA apart from A");
   app.add_flag("--misaligned", o.misaligned, "Align pointers to their element only");
   app.add_flag("--HMM", o.managed, "Use managed memory");
 }
@@ -163,7 +164,12 @@ Problem choose_function(const Options& o) {
 void fit(Problem& problem, const Options& o, const CLI::App& app) {
   const bool tight = !o.settings.peer.empty() || o.settings.all_solutions;  // as in a file of cases
   const auto given = [&](std::string_view name) { return app.count(concat("--", name)) > 0; };
-  if (given("ldc") && given("ldd") && problem.step.c != problem.step.d) problem.out_of_place = true;
+  for (const Layout& output : layouts(problem)) {  // one matrix cannot have two leading dimensions
+    if (const auto input = output.shape.overwrites) {
+      const auto has_step = [&](Slot slot) { return given(concat("ld", "abcd"[static_cast<int>(slot)])); };
+      if (has_step(*input) && has_step(output.slot) && problem.step[*input] != output.step) problem.out_of_place = true;
+    }
+  }
   if (tight && problem.is("trmm")) problem.out_of_place = true;
   PerSlot<bool> kept;
   std::vector<std::string> adjustable;

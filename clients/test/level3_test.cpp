@@ -72,6 +72,25 @@ TEST(Level3, WhatAbi5RemovedComputesNothing) {
   EXPECT_EQ(count, 6);
 }
 
+TEST(Level3, GemmHeedsTheHandlesEventsAndFitnessQuery) {
+  const Handle handle;
+  const Event start = make_event();
+  const Event stop = make_event();
+  Trial trial(typical_problem(problem("gemm", "s")));
+  check(rocblas_set_start_stop_events(handle, start.get(), stop.get()));
+  expect_right(handle, trial);
+  float milliseconds = -1;
+  check(hipEventElapsedTime(&milliseconds, start.get(), stop.get()));
+  EXPECT_GE(milliseconds, 0);
+
+  double fitness = 0;
+  check(rocblas_set_solution_fitness_query(handle, &fitness));
+  EXPECT_EQ(fitness, std::numeric_limits<double>::lowest());
+  trial.reset();
+  expect_status(handle, trial, {}, rocblas_status_success);
+  EXPECT_GT(fitness, std::numeric_limits<double>::lowest());
+}
+
 // The trial's diagonal has NaN for imaginary parts.
 TEST(Herk, AQuickReturnLeavesTheDiagonal) {
   const Handle handle;
@@ -139,7 +158,7 @@ TEST(Trsm, RecursionScalesOnce) {
   p.alpha = {-2, 1};
   p.device_mode = true;
   const int64_t order = on_gpu() ? 700 : 260;
-  const int64_t count = on_gpu() ? 1500 : 100;
+  const int64_t count = on_gpu() ? 2400 : 200;
   for_each_form(p, order, count, [&](const Problem& form) { expect_right(handle, form); });
   Trial captured(with(p, {{"m", order}, {"n", count}}));
   expect_capturable(captured);
@@ -187,8 +206,8 @@ TEST(Trsm, ResidualsStaySmallUpToAConditionOfOneOverEps) {
     for (const int64_t span : {12, 60, 150}) {
       for_each_form(problem("trsm", type), 150, 5, [&](const Problem& p) { expect_small_residual(handle, p, span); });
     }
-    const int64_t order = on_gpu() ? 800 : 270;
-    expect_small_residual(handle, with(problem("trsm", type), {{"m", order}, {"n", on_gpu() ? 2100 : 200}}), order);
+    const int64_t order = on_gpu() ? 800 : 520;
+    expect_small_residual(handle, with(problem("trsm", type), {{"m", order}, {"n", on_gpu() ? 4100 : 200}}), order);
   }
 }
 

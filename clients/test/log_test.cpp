@@ -66,6 +66,10 @@ class Expected {
 
  private:
   [[nodiscard]] std::string name() const {
+    if (const Function& function = *problem_.function; function.family.starts_with("trsm")) {
+      const std::string form = without(without(bench_name(function), "trsm"), "_ex");
+      return concat("rocblas", form, '_', problem_.types[0]->letter, function.wide ? "trsm_64" : "trsm");
+    }
     const bool bare = problem_.is("nrm2_ex") || (problem_.is("scal") && problem_.function->form == Form::batched);
     return without(problem_.function->name, bare ? "rocblas_" : "|");
   }

@@ -24,7 +24,7 @@ template <class T, int N> ROOK_DEVICE Run<T, N> blended(const Blend& p, T alpha,
 // A block's threads are spread over rows, then columns, then members, as far as each reaches. A thread's elements lie
 // down a column if the columns are long, and otherwise along a row.
 template <class T> struct Straight : Blend {
-  static constexpr int thread_bits = 8, threads = 1 << thread_bits, share = 32 / sizeof(T);
+  static constexpr int thread_bits = 8, threads = 1 << thread_bits, share = 64 / sizeof(T);
 
   int row_bits, column_bits;
   bool downwards;

@@ -4,6 +4,7 @@
 // chains enough to fill the chip, a block walks a whole chain. Otherwise it takes one step, by a ticket, so that it
 // waits only for blocks that have started, and works through the earlier steps' solutions as they appear.
 #include "arch/signals.hpp"
+#include "kernels/access.hpp"
 #include "kernels/gemm/load.hpp"
 #include "kernels/gemm/tile.hpp"
 #include "kernels/level3/substitute.hpp"
@@ -20,16 +21,16 @@ namespace {
 
 constexpr int counter_gap = 8;  // between the chains' counts of finished steps
 
-template <class T, class Instruction> struct InBlocks : TriangularProblem {
+template <class T, class Instruction, int Vectors> struct InBlocks : TriangularProblem {
   static constexpr int side = sizeof(T) == 16 ? 32 : 64, slices = side / thread_order;
   static constexpr int threads = 256, lanes = Instruction::lanes, waves = threads / lanes;
-  static constexpr int resident_blocks = sizeof(T) == 4 ? 3 : 2;
+  static constexpr int resident_blocks = sizeof(T) == 4 && Vectors == block_vectors ? 3 : 2;
   static constexpr int run_length = 16 / sizeof(T), slice_runs = thread_order / run_length;
 
   // A wave sums one slice of the step's rows, for some of the vectors.
-  using Tile = WaveTile<T, Instruction, thread_order, block_vectors * slices / waves>;
+  using Tile = WaveTile<T, Instruction, thread_order, Vectors * slices / waves>;
   using LoaderA = TileLoader<T, side, slices * slice_runs, threads>;
-  using LoaderX = TileLoader<T, block_vectors, slices * slice_runs, threads>;
+  using LoaderX = TileLoader<T, Vectors, slices * slice_runs, threads>;
   using TileA = typename LoaderA::Tile;
   using TileX = typename LoaderX::Tile;
   using Chunk = typename TileA::Chunk;
@@ -77,8 +78,8 @@ template <class T, class Instruction> struct InBlocks : TriangularProblem {
     }
     const auto [first_step, chain] = chains.divide(block);
     const auto [index, group] = groups.divide(chain);
-    Place place{index, group * block_vectors, static_cast<int>(chain), static_cast<int>(first_step)};
-    place.vectors = static_cast<int>(lesser<Size>(count - place.vector, block_vectors));
+    Place place{index, group * Vectors, static_cast<int>(chain), static_cast<int>(first_step)};
+    place.vectors = static_cast<int>(lesser<Size>(count - place.vector, Vectors));
 
     ROOK_NO_UNROLL
     do {
@@ -89,7 +90,7 @@ template <class T, class Instruction> struct InBlocks : TriangularProblem {
         add_earlier_steps(place, tile);
         solve_diagonal(place, tile);
       }
-      write(place, is_zero);
+      left ? write<true>(place, is_zero) : write<false>(place, is_zero);
     } while (++place.step < steps && counters == nullptr);
     if (!in_turns) return;
     __syncthreads();
@@ -118,7 +119,7 @@ template <class T, class Instruction> struct InBlocks : TriangularProblem {
       shared_memory<Shared>().pivots[line] = Pivot<T>::of(diagonal_element(*this, corner, line, line < place.rows));
     }
 
-    // Rows past the edge must stay zero, whatever alpha is.
+    // Rows past the edge must stay zero, even if alpha is infinite.
     const T factor = scaled ? convert<T>(1.0F) : alpha.get<T>();
     repeat<Tile::count>([&](int i) {
       if (row + Tile::row(0, i) < place.rows) tile.sums[i] = convert<typename Tile::Sum>(-times(factor, given[i]));
@@ -183,7 +184,7 @@ template <class T, class Instruction> struct InBlocks : TriangularProblem {
         });
       }
       __syncthreads();
-      if (const int vector = thread_index() - slice * lanes; vector >= 0 && vector < block_vectors) {
+      if (const int vector = thread_index() - slice * Vectors; vector >= 0 && vector < Vectors) {
         is_upper() ? solve_slice<thread_order - 1>(slice, vector) : solve_slice<0>(slice, vector);
       }
       __syncthreads();
@@ -208,25 +209,29 @@ template <class T, class Instruction> struct InBlocks : TriangularProblem {
     repeat<thread_order>([&](int i) { entry(i) = entries[i]; });
   }
 
-  ROOK_DEVICE void write(const Place& place, bool zeros) const {
+  // Neighbouring threads write neighbouring elements, which belong to one vector on the left side.
+  template <bool Left> ROOK_DEVICE void write(const Place& place, bool zeros) const {
+    constexpr int extent = Left ? side : Vectors, gap = threads / extent, share = side * Vectors / threads;
+    const auto near = static_cast<int>(threadIdx.x % extent), far = static_cast<int>(threadIdx.x / extent);
+    if (near >= (Left ? place.rows : place.vectors)) return;
+    Run<T, share> values{};
+    auto& tile = shared_memory<Shared>().x;
+    if (!zeros)
+      repeat<share>([&](int i) { values[i] = Left ? at(tile, far + i * gap, near) : at(tile, near, far + i * gap); });
     T* corner = member<T>(x, place.member) + place.row * entry_step(x) + place.vector * vector_step(x);
-    repeat<side * block_vectors / threads>([&](int round) {
-      const unsigned position = round * threads + threadIdx.x;
-      const auto row = static_cast<int>(left ? position % side : position / block_vectors);
-      const auto vector = static_cast<int>(left ? position / side : position % block_vectors);
-      if (row >= place.rows || vector >= place.vectors) return;
-      corner[left ? row + vector * x.step : vector + row * x.step] =
-          zeros ? T{} : at(shared_memory<Shared>().x, vector, row);
-    });
+    scatter(corner + near + far * x.step, gap * x.step, divide_up((Left ? place.vectors : place.rows) - far, gap),
+            values);
   }
 };
 
-template <class T, class Instruction> void solve_with(Queue& queue, const TriangularProblem& problem) {
-  using Kernel = InBlocks<T, Instruction>;
-  const Size groups = divide_up(problem.count, block_vectors), chains = groups * problem.batch_count;
+template <class T, class Instruction, int Vectors = block_vectors>
+void solve_with(Queue& queue, const TriangularProblem& problem) {
+  using Kernel = InBlocks<T, Instruction, Vectors>;
+  const Size groups = divide_up(problem.count, Vectors), chains = groups * problem.batch_count;
   const auto steps = static_cast<int>(divide_up(problem.order, Kernel::side));
-  const Size enough_chains = Size{queue.chip.multiprocessors} * Kernel::resident_blocks;
-  const bool walks = steps == 1 || chains >= lesser(enough_chains, Scratch::counter_count / counter_gap);
+  const Size at_once = Size{queue.chip.multiprocessors} * Kernel::resident_blocks;
+  const bool fills_chip = 100 * chains >= 85 * round_up(chains, at_once);  // in the last round too
+  const bool walks = steps == 1 || fills_chip || chains >= Scratch::counter_count / counter_gap;
   queue.plan = {walks ? "solve_in_chains" : "solve_in_steps"};
   launch(queue, walks ? chains : chains * steps,
          Kernel{problem,
@@ -238,6 +243,20 @@ template <class T, class Instruction> void solve_with(Queue& queue, const Triang
                 walks ? nullptr : queue.scratch()->counters});
 }
 
+#ifndef ROOK_AMD
+// Wider groups share each tile's loads and each substitution's wait among more vectors, but make a step longer. On an
+// H200, with 132 multiprocessors, 128 wide groups were 8% faster than narrow ones, and 64 were 35% slower.
+template <class T> void solve_with_mma(Queue& queue, const TriangularProblem& problem) {
+  if constexpr (!is_complex<T>) {
+    constexpr int wide = 2 * block_vectors;
+    constexpr Size bytes = sizeof(typename InBlocks<T, MmaFor<T>, wide>::Shared);
+    const bool has_many = 4 * (problem.count / wide) * problem.batch_count >= 3 * queue.chip.multiprocessors;
+    if (has_many && 2 * bytes <= queue.chip.shared_bytes) return solve_with<T, MmaFor<T>, wide>(queue, problem);
+  }
+  solve_with<T, MmaFor<T>>(queue, problem);
+}
+#endif
+
 }  // namespace
 
 void solve_in_blocks(Queue& queue, const TriangularProblem& problem) {
@@ -246,7 +265,7 @@ void solve_in_blocks(Queue& queue, const TriangularProblem& problem) {
     constexpr bool is_single = std::is_same_v<Real<T>, float>;
     const auto suits = [&](double rate) { return is_single ? rate > 2 && !queue.force_fma : rate > 0; };
 #ifndef ROOK_AMD
-    if (suits(MmaFor<T>::rate(queue.chip.family))) return solve_with<T, MmaFor<T>>(queue, problem);
+    if (suits(MmaFor<T>::rate(queue.chip.family))) return solve_with_mma<T>(queue, problem);
 #endif
 #ifndef ROOK_CUDA
     if (suits(MfmaFor<T>::rate(queue.chip.family))) return solve_with<T, MfmaFor<T>>(queue, problem);

@@ -47,6 +47,8 @@ template <class T> struct InThreads : TriangularProblem {
       return conjugate_if(a.conjugate, corner[i * row_step + j * column_step]);
     };
     const auto diagonal = [&](int j) { return diagonal_element(*this, corner, j * direction, true); };
+    // The steps would otherwise wait for memory one after another.
+    for (int j = 0; j < size; ++j) prefetch(corner + j * (row_step + column_step));
     if (task != Task::multiply) {
       return substitute(entries, first, size, element, [&](int j) { return Pivot<T>::of(diagonal(j)); });
     }

@@ -16,7 +16,7 @@ enum class Task : std::uint8_t {
 
 void act_in_threads(Queue& queue, const TriangularProblem& problem, Task task);
 
-// For any order. A block takes this many vectors.
+// For any order. A block takes at least this many vectors.
 inline constexpr int block_vectors = 32;
 void solve_in_blocks(Queue& queue, const TriangularProblem& problem);
 

@@ -57,11 +57,11 @@ struct TriangularProblem {
   Factor vectors(const Operand& matrix) const { return {matrix, left, false}; }
 };
 
-void multiply_triangular(Queue& queue, const TriangularProblem& problem);  // x = alpha a b
-void solve_triangular(Queue& queue, const TriangularProblem& problem);     // a x = alpha b
+void trmm(Queue& queue, const TriangularProblem& problem);  // x = alpha a b
+void trsm(Queue& queue, const TriangularProblem& problem);  // a x = alpha b
 
 // Writes only the triangle of `inverse`, which may be a.
-void invert_triangular(Queue& queue, rocblas_fill fill, rocblas_diagonal diag, Size order, Size batch_count,
-                       const Operand& a, const Operand& inverse);
+void trtri(Queue& queue, rocblas_fill fill, rocblas_diagonal diag, Size order, Size batch_count, const Operand& a,
+           const Operand& inverse);
 
 }  // namespace rook

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/level2/level2.hpp"
 #include "kernels/level3/level3.hpp"
 #include "routines/description.hpp"
 
@@ -42,7 +43,7 @@ struct Trmm {
   }
 
   void run(Queue& queue) const {
-    multiply_triangular(queue, TriangularProblem::of(side, uplo, transA, diag, m, n, batch_count, alpha, A, B, C));
+    trmm(queue, TriangularProblem::of(side, uplo, transA, diag, m, n, batch_count, alpha, A, B, C));
   }
 };
 
@@ -72,7 +73,15 @@ struct Trsm {
   }
 
   void run(Queue& queue) const {
-    solve_triangular(queue, TriangularProblem::of(side, uplo, transA, diag, m, n, batch_count, alpha, A, B, B));
+    if (side == rocblas_side_left && n == 1 && alpha.pointer == nullptr && !alpha.is(0)) return solve_one_column(queue);
+    trsm(queue, TriangularProblem::of(side, uplo, transA, diag, m, n, batch_count, alpha, A, B, B));
+  }
+
+  void solve_one_column(Queue& queue) const {
+    if (!alpha.is(1)) blend(queue, {m, n, batch_count, alpha, Strided::of(B), Scalar::of(0), Strided::of(B), B});
+    Operand x = B;
+    x.step = 1;
+    solve_triangular(queue, {transA, View::of(A, Shape::triangular(uplo, diag, m)), x, batch_count});
   }
 
   // trsm_ex logs as the trsm of its type.
@@ -106,7 +115,7 @@ struct Trtri {
 
   void check(auto& checks) { checks.options().sizes().done_if(n == 0 || batch_count == 0).operands(); }
 
-  void run(Queue& queue) const { invert_triangular(queue, uplo, diag, n, batch_count, A, invA); }
+  void run(Queue& queue) const { trtri(queue, uplo, diag, n, batch_count, A, invA); }
 
   void adjust(auto& log) const {
     log.profile.relabel("stride_a", "bsa");
