@@ -49,7 +49,6 @@ inline void publish_barriers(bool /*in_cluster*/) { __syncthreads(); }
 inline bool is_elected() { return lane_index() == 0; }
 template <int> void shrink_registers() {}
 template <int> void grow_registers() {}
-inline void prefetch_map(const TensorMap&) {}
 inline void wait_for_stores() {}
 inline void fence_shared_memory() {}
 inline void begin_multiplies() {}

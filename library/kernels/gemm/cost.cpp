@@ -1,4 +1,8 @@
-// The time that a plan is expected to take.
+// The time that a plan is expected to take, in clocks of one multiprocessor.
+//
+// The constants are a least-squares fit to the times of all listed plans (rocblas-bench --all_solutions) of 300
+// products on an H200, most of them of random shape and type. Other chips use them too, with their own instruction
+// rates.
 #include <algorithm>
 #include <cmath>
 
@@ -7,89 +11,122 @@
 namespace rook {
 namespace {
 
-// A loop's costs on one multiprocessor, in clocks. "Busy" time keeps other pieces out; latency they can hide.
+// "Busy" time keeps other pieces out of a multiprocessor; latency is time that they can use.
 struct Costs {
-  double efficiency;  // the share of its instruction's rate that it reaches
-  double load_bytes;  // a clock, from the cache
+  double fma_share, widened_share, matrix_share;  // of the instruction's rate, that the loop reaches
+  double load_bytes;                              // a clock, from the cache
+  double narrow_load;                             // for a wave's load of single elements, or a box of the Hopper loop
   double step_busy, step_latency;
   double store_bytes;  // a clock
+  double store_slot;   // for 32 sums, stored or not
   double piece_busy, piece_latency;
   double launch;
 };
 
 constexpr Costs costs[] = {
-    {1.0, 64, 0.4, 700, 16, 1.5, 1200, 0},    // elementwise
-    {0.8, 24, 20, 900, 32, 70, 1500, 0},      // direct
-    {0.8, 24, 20, 900, 32, 25, 500, 1200},    // streaming
-    {0.7, 32, 60, 1100, 32, 300, 2000, 500},  // staged
-    {0.92, 44, 20, 0, 48, 600, 0, 4000},      // hopper
+    {0.45, 0.45, 0.45, 72, 0.1, 0.4, 620, 24, 0.1, 0.6, 2300, 2800},  // elementwise
+    {0.26, 0.91, 0.69, 47, 3.3, 13, 760, 26, 5.6, 42, 1280, 4700},    // direct
+    {0.26, 0.75, 0.63, 41, 4.2, 16, 470, 190, 3.0, 48, 400, 6150},    // streaming
+    {0.77, 0.96, 0.90, 26, 4.2, 70, 1600, 12, 6.1, 45, 3300, 3550},   // staged
+    {1.00, 1.00, 1.00, 72, 60, 210, 0, 36, 0.9, 1150, 0, 6400},       // hopper
 };
 
-constexpr double memory_bytes = 13;  // a clock and multiprocessor
-constexpr double copy_launch = 3500, fallback_launch = 2500;
-constexpr double combine_latency = 3500, combine_bytes = 48;
+// Bytes are for a clock of one multiprocessor.
+constexpr double memory_bytes = 16.4, partial_bytes = 14.7, copied_bytes = 8.9, combined_bytes = 79;
+constexpr double copy_launch = 6300, fallback_launch = 2000, combine_latency = 2400, gather_busy = 130;
+constexpr double lone_wave_slowdown = 6.4;
 
 // The larger of two limits, rounded off: where they are close, neither hides the other completely.
 double overlapped(double a, double b) { return std::sqrt(std::sqrt(a * a * a * a + b * b * b * b)); }
 
 double real(Size size) { return static_cast<double>(size); }
 
+const Costs& costs_of(const Method& method) { return costs[static_cast<int>(method.loop)]; }
+
+double rate_of(const Method& method, const Chip& chip) {
+  const Costs& cost = costs_of(method);
+  const bool widens = method.sum_bytes > std::max(4, bytes_of(method.input));
+  return method.rate(chip.family) * (method.is_fma() ? cost.fma_share
+                                     : widens        ? cost.widened_share
+                                                     : cost.matrix_share);
+}
+
+// The loads of one step that cannot be as wide as they might.
+double narrow_loads(const Problem& problem, const Plan& plan) {
+  const Method& method = *plan.method;
+  const auto count = [&](Problem::Side side, bool is_copied, int rows) -> double {
+    if (is_copied) return 0;
+    if (method.loop == Loop::hopper) return side.k_major ? 0 : real(rows) / method.step;
+    return side.mappable && (side.k_major || !method.has_wave_tiles()) ? 0 : rows * method.step / 32.0;
+  };
+  const double a = count(problem.a, plan.copies_a, method.rows);
+  const double b = count(problem.b, plan.copies_b, method.columns / plan.blocks_in_team());
+  return method.loop == Loop::hopper ? std::max(a, b) : a + b;
+}
+
+// Of one panel, without the launch and the limit of the memory.
+double loop_clocks(const Problem& problem, const Plan& plan) {
+  const Method& method = *plan.method;
+  const Costs& cost = costs_of(method);
+  const Chip& chip = *problem.chip;
+  const int blocks = plan.blocks_in_team(), turns = plan.team / blocks, sums = method.rows * method.columns;
+  const double rows = real(std::min<Size>(plan.panel.m, method.rows)),
+               columns = real(std::min<Size>(plan.panel.n, method.columns));
+
+  const double loaded = (rows + columns / blocks) * method.step * bytes_of(problem.input) * (method.splits ? 1.5 : 1);
+  const double step_busy = overlapped(overlapped(sums * method.step / rate_of(method, chip), loaded / cost.load_bytes),
+                                      narrow_loads(problem, plan) * cost.narrow_load + cost.step_busy);
+  const double step_latency = method.has_wave_tiles() ? cost.step_latency + lone_wave_slowdown * step_busy
+                                                      : overlapped(cost.step_latency, step_busy);
+  const double piece_busy = rows * columns * bytes_of(problem.output) / cost.store_bytes + sums * cost.store_slot / 32 +
+                            cost.piece_busy + gather_busy * (turns - 1);
+  const double at_once = real(slots(chip, method, plan.team)) * (method.loop == Loop::elementwise ? 256 : 1);
+
+  const auto phase = [&](Size pieces, Size steps) {
+    if (pieces == 0) return 0.0;
+    const double busy =
+        std::ceil(real(pieces) * blocks / chip.multiprocessors) * (real(steps) * step_busy + piece_busy);
+    if (method.loop == Loop::hopper) return busy;
+    const double lifetime = real(divide_up(steps, turns)) * step_latency + cost.piece_latency;
+    return overlapped(busy, std::ceil(real(pieces) / at_once) * lifetime);
+  };
+  const Size steps = divide_up(problem.has_zeros() ? plan.panel.k / 2 : plan.panel.k, method.step);
+  return phase(plan.tiles() - plan.cut_tiles, steps) + phase(plan.cut_tiles * plan.parts, divide_up(steps, plan.parts));
+}
+
 }  // namespace
 
 double least_estimate(const Problem& problem, const Method& method) {
   const TileGrid grid(problem, method.rows, method.columns);
-  const double products =
-      real(grid.down * method.rows) * real(grid.across * method.columns) * real(problem.k) * real(problem.batch_count);
-  const Costs& cost = costs[static_cast<int>(method.loop)];
-  return products / (problem.has_zeros() ? 2 : 1) / method.rate(problem.chip->family) / cost.efficiency /
-             problem.chip->multiprocessors +
-         cost.launch + cost.piece_latency;
+  const double sums = real(grid.down * method.rows) * real(grid.across * method.columns) * real(problem.batch_count);
+  const double depth = real(problem.has_zeros() ? problem.k / 2 : problem.k);
+  const Costs& cost = costs_of(method);
+  return overlapped(sums * depth / rate_of(method, *problem.chip) / problem.chip->multiprocessors, cost.piece_latency) +
+         cost.launch;
 }
 
 double estimate(const Problem& problem, const Plan& plan) {
   const Method& method = *plan.method;
-  const Costs& cost = costs[static_cast<int>(method.loop)];
-  const Chip& chip = *problem.chip;
-  const auto [m, n, k, batch_count] = static_cast<const Extents&>(plan.panel);
-  const double in_bytes = bytes_of(problem.input), out_bytes = bytes_of(problem.output),
-               processors = chip.multiprocessors;
-  const int blocks = method.loop == Loop::hopper ? plan.team : 1, turns = method.loop == Loop::direct ? plan.team : 1;
+  const double processors = problem.chip->multiprocessors;
+  const double m = real(plan.panel.m), n = real(plan.panel.n), k = real(plan.panel.k),
+               members = real(plan.panel.batch_count);
 
-  const double rows = real(std::min<Size>(m, method.rows)), columns = real(std::min<Size>(n, method.columns));
-  const double arithmetic = method.rows * method.columns * method.step / method.rate(chip.family) / cost.efficiency;
-  const double loaded = (rows + columns / blocks) * method.step * in_bytes * (method.splits ? 1.5 : 1);
-  const double step_busy = overlapped(arithmetic, loaded / cost.load_bytes) + cost.step_busy;
-  const double step_latency =
-      method.has_wave_tiles() ? cost.step_latency + 4 * arithmetic : overlapped(cost.step_latency, step_busy);
-  const double piece_busy = rows * columns * out_bytes / cost.store_bytes + cost.piece_busy * turns;
-  const double at_once = real(slots(chip, method, plan.team)) * (method.loop == Loop::elementwise ? 256 : 1);
-
-  const auto phase = [&](double pieces, double steps) {
-    const double busy = std::ceil(pieces * blocks / processors) * (steps * step_busy + piece_busy);
-    if (method.loop == Loop::hopper) return busy;
-    return overlapped(busy,
-                      std::ceil(pieces / at_once) * (std::ceil(steps / turns) * step_latency + cost.piece_latency));
-  };
-  const double tiles = real(plan.tiles());
-  const Size steps = divide_up(problem.has_zeros() ? k / 2 : k, method.step);
-  double clocks = phase(tiles - real(plan.cut_tiles), real(steps)) +
-                  phase(real(plan.cut_tiles * plan.parts), real(divide_up(steps, plan.parts)));
-
-  const double traffic = ((real(m) + real(n)) * real(k) * in_bytes + real(m) * real(n) * out_bytes) * real(batch_count);
-  clocks = overlapped(clocks, traffic / processors / memory_bytes) + cost.launch;
+  const double traffic = ((m + n) * k * bytes_of(problem.input) + m * n * bytes_of(problem.output)) * members;
+  double clocks = overlapped(loop_clocks(problem, plan), traffic / processors / memory_bytes) + costs_of(method).launch;
 
   const double tile_bytes = method.rows * method.columns * method.sum_bytes;
   for (int count = plan.parts; count > 1; count = divide_up(count, Schedule::fan_in)) {
-    clocks += combine_latency + (std::min(count, Schedule::fan_in) + 1) * tile_bytes / combine_bytes;
+    clocks += combine_latency + (std::min(count, Schedule::fan_in) + 1) * tile_bytes / combined_bytes;
   }
-  clocks += real(plan.partial_bytes) / processors / memory_bytes;
+  clocks += real(plan.partial_bytes) / processors / partial_bytes;
 
   if (const double copied = real(plan.a_bytes + plan.b_bytes); copied > 0) {
-    clocks += copy_launch + 2 * copied / processors / memory_bytes + (method.splits ? fallback_launch : 0);
+    clocks += copy_launch + copied / processors / copied_bytes + (method.splits ? fallback_launch : 0);
   }
-  const auto panels = [](Size whole, Size panel) { return whole == 0 ? 1 : real(whole) / real(panel); };
-  return clocks * panels(problem.m, m) * panels(problem.n, n) * panels(problem.k, k) *
-         panels(problem.batch_count, batch_count);
+  // A short last panel costs less than the others, but a panel of k also reads d again.
+  const double k_panels = k == 0 ? 1 : real(problem.k) / k;
+  clocks = clocks * k_panels + (k_panels - 1) * m * n * members * bytes_of(problem.output) / processors / memory_bytes;
+  return clocks * real(problem.m) / m * real(problem.n) / n * real(problem.batch_count) / members;
 }
 
 }  // namespace rook

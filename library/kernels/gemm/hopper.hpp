@@ -34,27 +34,33 @@ template <class Tile> struct Hopper : Job {
     int boxes, box_bytes;
   };
 
+  static constexpr int most_boxes =
+      Tile::reads_mn_major ? greater(Stage::a_rows, Stage::b_rows) / Tile::step : Stage::planes;
+
   int teams;
   Walk walks[2];
   bool uses_outbox, c_is_mapped, d_is_mapped;
   TensorMap factor_maps[2], c_map, d_map;
+
+  ROOK_DEVICE void warm_up(Size /*block*/) const {
+#if __CUDA_ARCH__ == 900
+    if (thread_index() < 2) hopper::prefetch_map(factor_maps[thread_index()]);
+#endif
+  }
 
   ROOK_DEVICE void operator()([[maybe_unused]] Size block) const {
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 900
     if (splits && fallback->raised != 0) return;
     auto& shared = shared_memory<Shared>();
     const int spare_wave = uniform(wave_index()) - multiplying_waves;
-    if (spare_wave == 0 && lane_index() < 2) {
-      hopper::prefetch_map(factor_maps[lane_index()]);
-      shared.turns[lane_index()].initialize();
-    }
+    if (thread_index() < 2) shared.turns[thread_index()].initialize();
     Stages ring(shared.stages, shared.barriers, team);
     const int my_team = static_cast<int>(block) >> (team - 1), rank = static_cast<int>(block) & (team - 1);
     if (spare_wave < 0) {
-      hopper::grow_registers<sizeof(T) < 8 ? 224 : 232>();
+      hopper::grow_registers<224>();
       multiply(ring, my_team, rank);
     } else {
-      hopper::shrink_registers<sizeof(T) < 8 ? 56 : 40>();
+      hopper::shrink_registers<56>();
       if (spare_wave < 2) {
         if (uniform<int>(has_no_product<T>(product)) == 0 && hopper::is_elected())
           load(ring, spare_wave, my_team, rank);
@@ -74,7 +80,7 @@ template <class Tile> struct Hopper : Job {
   // Side 0 is a, and side 1 is b. The blocks of a team have different rows of a, and each loads its share of b for all.
   ROOK_DEVICE void load(Stages& ring, int side, int my_team, int rank) const {
     const Walk walk = walks[side];
-    const int share = side == 0 ? Stage::a_rows : Stage::b_rows >> (team - 1), blocks = side == 0 ? 1 : team;
+    const int share = side == 0 ? Stage::a_rows : Stage::b_rows >> (team - 1);
     const int bytes = side == 0 ? sizeof(Stage::a) : sizeof(Stage::b);
     const int offset = side == 0 ? 0 : sizeof(Stage::a) + rank * share * Stage::row_bytes;
     each_piece(my_team, schedule.pieces, [&](Size index) {
@@ -86,17 +92,22 @@ template <class Tile> struct Hopper : Job {
                     .plus(walk.per_row, first_row)
                     .plus(walk.per_member, member)
                     .plus(walk.per_step, static_cast<int>(piece.first_step));
-      ROOK_NO_UNROLL
-      for (int left = static_cast<int>(piece.end_step - piece.first_step); left > 0;
-           --left, at = at.plus(walk.per_step)) {
-        ring.fill(bytes, [&](Stage& stage, hopper::Barrier& landed) {
-          ROOK_NO_UNROLL
-          for (int box = 0; box < walk.boxes; ++box) {
-            hopper::load_box(reinterpret_cast<std::byte*>(&stage) + offset + box * walk.box_bytes, factor_maps[side],
-                             at.plus(walk.per_box, box), landed, blocks);
-          }
-        });
-      }
+      const auto load_steps = [&](auto blocks) {
+        ROOK_NO_UNROLL
+        for (int left = static_cast<int>(piece.end_step - piece.first_step); left > 0; --left) {
+          ring.fill(bytes, [&](Stage& stage, hopper::Barrier& landed) {
+            // Unrolled, since in a loop each copy waits about 100 clocks for the registers of the one before.
+            repeat<most_boxes>([&](int box) {
+              if (box > 0 && box >= walk.boxes) return;
+              hopper::load_box(reinterpret_cast<std::byte*>(&stage) + offset + box * walk.box_bytes, factor_maps[side],
+                               at.plus(walk.per_box, box), landed, blocks);
+            });
+          });
+          at = at.plus(walk.per_step);
+        }
+      };
+      side == 0 || team == 1 ? load_steps(std::integral_constant<int, 1>{})
+                             : load_steps(std::integral_constant<int, 2>{});
       for (int group = 0; group < 2 && c_follows(index); ++group) {
         ring.fill(side * bytes, [&](Stage& stage, hopper::Barrier& landed) {
           for (int j = 0; j < side * Tile::columns; j += Outbox::box_columns) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kernels/gemm/schedule.hpp"
@@ -48,6 +49,7 @@ struct Method {
   bool splits = false;         // single precision into three bfloat16 parts
   std::string name;
 
+  bool is_fma() const { return std::string_view(instruction) == "fma"; }
   bool has_wave_tiles() const { return loop == Loop::direct || loop == Loop::streaming; }
 };
 

@@ -179,7 +179,7 @@ std::vector<Candidate> candidates(const Chip& chip, Type input, bool fma_only) {
     if (method.input != input) continue;
     const bool fits =
         method.shared_bytes <= chip.shared_bytes && (method.waves == 0 || method.wave_width == chip.wave_width);
-    const bool allowed = !(fma_only && is_single) || method.instruction == std::string_view("fma");
+    const bool allowed = !(fma_only && is_single) || method.is_fma();
     if (fits && allowed && method.rate(chip.family) > 0) list.push_back({&method, first_solution});
     first_solution += solutions_of_method;
   }

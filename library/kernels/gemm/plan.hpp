@@ -66,7 +66,7 @@ Plan best_plan(const Problem& problem);
 double estimate(const Problem& problem, const Plan& plan);
 double least_estimate(const Problem& problem, const Method& method);  // quickly, for any plan of the method
 
-inline constexpr double least_cost_of_cut = 4000;
+inline constexpr double least_cost_of_cut = 2400;
 
 // How many pieces the chip works on at once.
 Size slots(const Chip& chip, const Method& method, int team);

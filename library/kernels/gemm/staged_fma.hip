@@ -18,7 +18,7 @@ struct FmaElsewhere : Fma<float> {
 }  // namespace
 
 void add_staged_fma_methods(Methods& methods) {
-  methods.push_back(staged_method<float, FmaOnQuads, StagedShape{128, 128, 4, 2, 2, 2}>());
+  methods.push_back(staged_method<float, FmaOnQuads, StagedShape{128, 128, 4, 2, 2, 2, true}>());
   methods.push_back(staged_method<float, FmaOnQuads, StagedShape{64, 64, 8, 2, 2, 3}>());
   add<Complex<float>, StagedShape{64, 64, 4, 2, 2, 3}>(methods);
 #ifndef ROOK_CUDA
