@@ -21,7 +21,7 @@ namespace rook {
 
 // Elements narrower than a register travel packed.
 template <class T> using Word = std::conditional_t<(sizeof(T) < 4), std::uint32_t, T>;
-template <class T> inline constexpr int per_word = sizeof(Word<T>) / sizeof(T);
+template <class T> inline constexpr int per_word = sizeof(T) < 4 ? 4 / sizeof(T) : 1;
 
 // A lane on its own: the instruction of chips that have no other.
 template <class T, int Lanes = 32> struct Fma {

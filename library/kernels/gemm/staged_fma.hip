@@ -4,26 +4,25 @@
 namespace rook {
 namespace {
 
-template <class T, StagedShape Shape> void add(Methods& methods) {
-  methods.push_back(staged_method<T, Fma<T>, Shape>());
-}
-
-// AMD's compiler spills with the 128 sums a lane that suit NVIDIA's, so other chips have tiles of their own.
-#ifndef ROOK_CUDA
-struct FmaElsewhere : Fma<float> {
-  static constexpr double rate(Family family) { return is_nvidia(family) ? 0 : Fma::rate(family); }
+// NVIDIA chips have tiles of their own: AMD's compiler spills with their 128 sums a lane, and needs another loader.
+template <class T, bool ForNvidia> struct FmaOn : Fma<T> {
+  static constexpr double rate(Family family) { return is_nvidia(family) == ForNvidia ? Fma<T>::rate(family) : 0; }
 };
-#endif
+
+template <class T, StagedShape Shape, bool ForNvidia = false> void add(Methods& methods) {
+  methods.push_back(staged_method<T, FmaOn<T, ForNvidia>, Shape>());
+}
 
 }  // namespace
 
 void add_staged_fma_methods(Methods& methods) {
   methods.push_back(staged_method<float, FmaOnQuads, StagedShape{128, 128, 4, 2, 2, 2, true}>());
   methods.push_back(staged_method<float, FmaOnQuads, StagedShape{64, 64, 8, 2, 2, 3}>());
-  add<Complex<float>, StagedShape{64, 64, 4, 2, 2, 3}>(methods);
+  add<Complex<float>, StagedShape{64, 64, 4, 2, 2, 3}, true>(methods);
 #ifndef ROOK_CUDA
-  methods.push_back(staged_method<float, FmaElsewhere, StagedShape{128, 128, 4, 2, 4, 2}>());
-  methods.push_back(staged_method<float, FmaElsewhere, StagedShape{64, 64, 4, 2, 2, 4}>());
+  add<float, StagedShape{128, 128, 4, 2, 4, 2}>(methods);
+  add<float, StagedShape{64, 64, 4, 2, 2, 4}>(methods);
+  add<Complex<float>, StagedShape{64, 64, 4, 2, 2, 3}>(methods);
   add<double, StagedShape{64, 64, 4, 2, 2, 2}>(methods);
   add<Complex<double>, StagedShape{64, 32, 4, 2, 2, 2}>(methods);
   add<Half, StagedShape{64, 64, 4, 2, 2, 2}>(methods);
