@@ -31,7 +31,9 @@ EXPECTED = {
     "gfx950": instructions(
         "v_mfma_", "f32_16x16x4_f32", "f64_16x16x4_f64", "f32_16x16x32_f16", "f32_16x16x32_bf16", "i32_16x16x64_i8"
     ),
-    "gfx11[05-]|gfx12[0-]": instructions("v_wmma_", "", "", "f32_16x16x16_f16", "f32_16x16x16_bf16", "i32_16x16x16_iu8"),
+    "gfx11[05-]|gfx12[0-]": instructions(
+        "v_wmma_", "", "", "f32_16x16x16_f16", "f32_16x16x16_bf16", "i32_16x16x16_iu8"
+    ),
 }
 
 
@@ -52,7 +54,7 @@ class Tools:
 
     def __init__(self, compiler: str) -> None:
         names = ("llvm-objcopy", "llvm-objdump", "llvm-readelf", "llvm-cxxfilt", "clang-offload-bundler")
-        self.paths = {name: subprocess.check_output([compiler, f"-print-prog-name={name}"], text=True) for name in names}
+        self.paths = {n: subprocess.check_output([compiler, f"-print-prog-name={n}"], text=True) for n in names}
 
     def __call__(self, name: str, *arguments: str | Path, text: str = "") -> str:
         return subprocess.check_output([self.paths[name].strip(), *arguments], input=text, text=True)
@@ -119,7 +121,7 @@ def faults_of(kernel: Kernel, target: str, expected: dict[str, str]) -> Iterator
 
 
 def faults_on(target: str, built: list[Kernel]) -> Iterator[str]:
-    expected = next((table for pattern, table in EXPECTED.items() if re.match(pattern, target)), {})
+    expected: dict[str, str] = next((table for pattern, table in EXPECTED.items() if re.match(pattern, target)), {})
     for kernel in built:
         yield from (f"{kernel.name} {fault}" for fault in faults_of(kernel, target, expected))
     present = {gemm_parts(kernel) for kernel in built}
