@@ -1,6 +1,6 @@
 // The time that a plan is expected to take, in clocks of one multiprocessor.
 //
-// The constants are a least-squares fit to the times of all listed plans (rocblas-bench --all_solutions) of 300
+// The constants are a least-squares fit to the times of all listed plans (rocblas-bench --all_solutions) of 380
 // products on an H200, most of them of random shape and type. Other chips use them too, with their own instruction
 // rates.
 #include <algorithm>
@@ -24,17 +24,17 @@ struct Costs {
 };
 
 constexpr Costs costs[] = {
-    {0.45, 0.45, 0.45, 72, 0.1, 0.4, 620, 24, 0.1, 0.6, 2300, 2800},  // elementwise
-    {0.26, 0.91, 0.69, 47, 3.3, 13, 760, 26, 5.6, 42, 1280, 4700},    // direct
-    {0.26, 0.75, 0.63, 41, 4.2, 16, 470, 190, 3.0, 48, 400, 6150},    // streaming
-    {0.77, 0.96, 0.90, 26, 4.2, 70, 1600, 12, 6.1, 45, 3300, 3550},   // staged
-    {1.00, 1.00, 1.00, 72, 60, 210, 0, 36, 0.9, 1150, 0, 6400},       // hopper
+    {0.46, 0.46, 0.46, 63, 0.1, 0.4, 600, 30, 0.1, 0.7, 2100, 3200},  // elementwise
+    {0.30, 0.92, 0.67, 50, 3.4, 10, 820, 25, 5.2, 49, 1420, 4560},    // direct
+    {0.30, 0.77, 0.61, 43, 4.0, 17, 520, 215, 3.6, 47, 210, 6300},    // streaming
+    {0.76, 1.00, 0.85, 27, 4.4, 66, 1530, 15, 6.3, 45, 3750, 3300},   // staged
+    {0.99, 0.99, 0.99, 70, 16, 260, 0, 49, 1.0, 1110, 0, 6400},       // hopper
 };
 
 // Bytes are for a clock of one multiprocessor.
-constexpr double memory_bytes = 16.4, partial_bytes = 14.7, copied_bytes = 8.9, combined_bytes = 79;
-constexpr double copy_launch = 6300, fallback_launch = 2000, combine_latency = 2400, gather_busy = 130;
-constexpr double lone_wave_slowdown = 6.4;
+constexpr double memory_bytes = 16.5, partial_bytes = 13.1, copied_bytes = 9.1, combined_bytes = 78;
+constexpr double copy_launch = 6600, fallback_launch = 1600, cluster_launch = 500;
+constexpr double combine_latency = least_cost_of_cut, gather_busy = 130, lone_wave_slowdown = 6.4;
 
 // The larger of two limits, rounded off: where they are close, neither hides the other completely.
 double overlapped(double a, double b) { return std::sqrt(std::sqrt(a * a * a * a + b * b * b * b)); }
@@ -113,6 +113,7 @@ double estimate(const Problem& problem, const Plan& plan) {
 
   const double traffic = ((m + n) * k * bytes_of(problem.input) + m * n * bytes_of(problem.output)) * members;
   double clocks = overlapped(loop_clocks(problem, plan), traffic / processors / memory_bytes) + costs_of(method).launch;
+  if (plan.blocks_in_team() > 1) clocks += cluster_launch;
 
   const double tile_bytes = method.rows * method.columns * method.sum_bytes;
   for (int count = plan.parts; count > 1; count = divide_up(count, Schedule::fan_in)) {

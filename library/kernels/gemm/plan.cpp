@@ -85,9 +85,9 @@ bool suits(const Problem& problem, const Method& method) {
 int largest_team(const Problem& problem, const Method& method) {
   if (method.loop == Loop::direct)
     return static_cast<int>(std::min<Size>(method.waves, divide_up(problem.k, method.step)));
-  // Each block of a team loads whole boxes of b.
-  const bool shares =
-      method.loop == Loop::hopper && problem.chip->has_clusters && method.columns * bytes_of(method.input) >= 256;
+  // Each block of a team loads whole boxes of b. Only wgmma is fast enough to gain from that.
+  const bool shares = method.loop == Loop::hopper && problem.chip->has_clusters &&
+                      (method.splits || (bytes_of(method.input) < 8 && method.columns * bytes_of(method.input) >= 256));
   return shares && problem.m > method.rows ? 2 : 1;
 }
 

@@ -20,7 +20,6 @@ template <StagedShape Shape, class... Types> void add_mma(Methods& methods) {
 void add_staged_matrix_methods([[maybe_unused]] Methods& methods) {
 #ifndef ROOK_AMD
   add_mma<StagedShape{128, 128, 4, 2, 2, 2, true}, Half, Bfloat16>(methods);
-  add_mma<StagedShape{256, 128, 4, 8, 2, 1, true}, Half>(methods);
   add_mma<StagedShape{64, 64, 8, 2, 2, 4}, Half, Bfloat16, std::int8_t>(methods);
   add_mma<StagedShape{128, 128, 8, 2, 4, 1, true}, double>(methods);
   add_mma<StagedShape{64, 64, 8, 2, 2, 3}, double>(methods);
