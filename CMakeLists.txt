@@ -5,7 +5,6 @@ set(GPU_TARGETS "" CACHE STRING "The chips to compile for, such as gfx942 or sm_
 set(ROCBLAS_ABI "" CACHE STRING "The rocBLAS ABI, 4 or 5; empty for 5, or on amd for the one that goes with HIP")
 set(ROOK_SANITIZE "" CACHE STRING "Sanitizers for CPU code, such as address,undefined")
 option(ROOK_WERROR "Treat warnings as errors" OFF)
-option(ROOK_CLIENTS "Build the benchmark, the tests and the samples" ON)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug")
 
 if(NOT ROOK_BACKEND MATCHES "^(amd|cuda|host)$")
@@ -15,7 +14,8 @@ if(ROOK_BACKEND STREQUAL "amd")
   include(cmake/amd-compiler.cmake)
 endif()
 
-project(rookBLAS LANGUAGES C CXX)
+project(rookBLAS VERSION 0.1.0 DESCRIPTION "A drop-in replacement for rocBLAS" LANGUAGES C CXX)
+option(ROOK_CLIENTS "Build the benchmark, the tests and the samples" ${PROJECT_IS_TOP_LEVEL})
 
 enable_testing()
 include(cmake/common.cmake)
@@ -26,3 +26,4 @@ if(ROOK_CLIENTS)
   add_subdirectory(clients)
   add_subdirectory(clients/samples)
 endif()
+include(cmake/install.cmake)

@@ -1,14 +1,20 @@
 # clang compiles the kernels as HIP, for AMD's own runtime. CMake's HIP language cannot find Debian's layout of it.
 
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "The amd back end needs amdclang++, hipcc or clang++ as the C++ compiler, not ${CMAKE_CXX_COMPILER}")
+endif()
+
 find_library(HIP_LIBRARY amdhip64 HINTS ${HIP_ROOT}/lib ${HIP_ROOT}/lib/${CMAKE_LIBRARY_ARCHITECTURE} REQUIRED)
 string(REGEX MATCH "^[0-9]+" clang ${CMAKE_CXX_COMPILER_VERSION})
 find_path(HIP_BITCODE ocml.bc REQUIRED HINTS ${HIP_ROOT} PATH_SUFFIXES amdgcn/bitcode lib/amdgcn/bitcode
   lib/llvm-${clang}/lib/clang/${clang}/amdgcn/bitcode)
 
-add_library(hip::host SHARED IMPORTED)
-set_target_properties(hip::host PROPERTIES IMPORTED_LOCATION ${HIP_LIBRARY}
-  INTERFACE_INCLUDE_DIRECTORIES ${HIP_ROOT}/include INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__
-  INTERFACE_LINK_OPTIONS LINKER:--allow-shlib-undefined) # an unpacked runtime comes without the libraries it needs
+if(NOT TARGET hip::host) # a parent project may have found HIP already
+  add_library(hip::host SHARED IMPORTED GLOBAL)
+  set_target_properties(hip::host PROPERTIES IMPORTED_LOCATION ${HIP_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${HIP_ROOT}/include INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__
+    INTERFACE_LINK_OPTIONS LINKER:--allow-shlib-undefined) # an unpacked runtime comes without the libraries it needs
+endif()
 
 file(READ ${HIP_ROOT}/include/hip/hip_version.h header)
 string(REGEX REPLACE ".*define HIP_VERSION_MAJOR ([0-9]+).*define HIP_VERSION_MINOR ([0-9]+).*" "\\1.\\2" hip "${header}")

@@ -20,6 +20,7 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON) # else CMake pads the path with empty ent
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>")
 # clang finds deprecated calls inside libstdc++ 12's own stable algorithms. g++ still checks ours.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
+add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>") # a parent project may have chosen no build type
 if(ROOK_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${ROOK_SANITIZE};-fno-sanitize-recover=all;-g1>")
   add_link_options(-fsanitize=${ROOK_SANITIZE})

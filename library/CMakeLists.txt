@@ -27,13 +27,10 @@ add_library(rocblas SHARED ${kernels} exports.cpp ${sources})
 add_library(roc::rocblas ALIAS rocblas)
 string(TOUPPER ROOK_${ROOK_BACKEND} backend_macro)
 target_compile_definitions(rocblas PRIVATE ${backend_macro})
-target_include_directories(rocblas PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(rocblas PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rocblas PUBLIC hip::host PRIVATE fmt::fmt-header-only $<TARGET_NAME_IF_EXISTS:CUDA::cudart_static>)
 set_target_properties(rocblas PROPERTIES SOVERSION ${ROCBLAS_ABI} LINKER_LANGUAGE CXX)
 rook_export_only(rocblas exports.map)
-
-install(TARGETS rocblas)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
 
 # The public header is committed, so that it can be read and used without a build.
 set(header ${PROJECT_SOURCE_DIR}/include/rocblas/internal/rocblas-functions.h)

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS common/*.cpp ${ROOK_BACKEND}/*.cpp)
 add_library(minihip SHARED ${sources})
 add_library(hip::host ALIAS minihip)
-target_include_directories(minihip PUBLIC include PRIVATE .)
+target_include_directories(minihip PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
 rook_export_only(minihip exports.map)
 
 # The library's own calls must not land in another HIP runtime of the process, and its threads outlive a dlclose.
@@ -18,6 +18,3 @@ else()
     add_subdirectory(test)
   endif()
 endif()
-
-install(TARGETS minihip)
-install(DIRECTORY include/ TYPE INCLUDE)
