@@ -21,7 +21,6 @@ file(GLOB routines CONFIGURE_DEPENDS routines/*/*.hpp)
 file(CONFIGURE OUTPUT routines.txt CONTENT "${routines}")
 add_custom_command(OUTPUT exports.cpp COMMAND ${generate} exports exports.cpp
   DEPENDS ${tools} api/functions.toml ${CMAKE_CURRENT_BINARY_DIR}/routines.txt)
-add_custom_target(exports DEPENDS exports.cpp)
 
 add_library(rocblas SHARED ${kernels} exports.cpp ${sources})
 add_library(roc::rocblas ALIAS rocblas)
@@ -31,6 +30,11 @@ target_include_directories(rocblas PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 target_link_libraries(rocblas PUBLIC hip::host PRIVATE fmt::fmt-header-only $<TARGET_NAME_IF_EXISTS:CUDA::cudart_static>)
 set_target_properties(rocblas PROPERTIES SOVERSION ${ROCBLAS_ABI} LINKER_LANGUAGE CXX)
 rook_export_only(rocblas exports.map)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return() # the remaining targets and tests are for work on rookBLAS itself
+endif()
+add_custom_target(exports DEPENDS exports.cpp)
 
 # The public header is committed, so that it can be read and used without a build.
 set(header ${PROJECT_SOURCE_DIR}/include/rocblas/internal/rocblas-functions.h)

@@ -15,4 +15,10 @@
 #include "internal/rocblas-types.h"
 #include "internal/rocblas-version.h"
 
+#if defined(__cplusplus) && __cplusplus >= 201402L && (defined(__HIPCC__) || defined(__HCC__))
+namespace std {
+__host__ __device__ constexpr rocblas_half real(rocblas_half h) { return h; }
+}  // namespace std
+#endif
+
 #endif
