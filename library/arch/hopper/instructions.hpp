@@ -155,13 +155,17 @@ template <class Sum, int Count> ROOK_DEVICE void pin(Sum (&sums)[Count]) {
 #define ROOK_SUMS_8(C, I) C(d[I]), C(d[(I) + 1]), C(d[(I) + 2]), C(d[(I) + 3]), C(d[(I) + 4]), C(d[(I) + 5]), C(d[(I) + 6]), C(d[(I) + 7])
 #define ROOK_SUMS_32(C, I) ROOK_SUMS_8(C, I), ROOK_SUMS_8(C, (I) + 8), ROOK_SUMS_8(C, (I) + 16), ROOK_SUMS_8(C, (I) + 24)
 #define ROOK_SUMS_64(C, I) ROOK_SUMS_32(C, I), ROOK_SUMS_32(C, (I) + 32)
+#define ROOK_SUMS_48(C, I) ROOK_SUMS_32(C, I), ROOK_SUMS_8(C, (I) + 32), ROOK_SUMS_8(C, (I) + 40)
+#define ROOK_SUMS_96(C, I) ROOK_SUMS_64(C, I), ROOK_SUMS_32(C, (I) + 64)
 #define ROOK_SUMS_128(C, I) ROOK_SUMS_64(C, I), ROOK_SUMS_64(C, (I) + 64)
 #define ROOK_TEN(TENS) ",%" #TENS "0,%" #TENS "1,%" #TENS "2,%" #TENS "3,%" #TENS "4,%" #TENS "5,%" #TENS "6,%" #TENS "7,%" #TENS "8,%" #TENS "9"
 #define ROOK_LIST_30 "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9" ROOK_TEN(1) ROOK_TEN(2)
 #define ROOK_LIST_60 ROOK_LIST_30 ROOK_TEN(3) ROOK_TEN(4) ROOK_TEN(5)
 #define ROOK_LIST_120 ROOK_LIST_60 ROOK_TEN(6) ROOK_TEN(7) ROOK_TEN(8) ROOK_TEN(9) ROOK_TEN(10) ROOK_TEN(11)
 #define ROOK_LIST_32 " {" ROOK_LIST_30 ",%30,%31}, "
+#define ROOK_LIST_48 " {" ROOK_LIST_30 ROOK_TEN(3) ",%40,%41,%42,%43,%44,%45,%46,%47}, "
 #define ROOK_LIST_64 " {" ROOK_LIST_60 ",%60,%61,%62,%63}, "
+#define ROOK_LIST_96 " {" ROOK_LIST_60 ROOK_TEN(6) ROOK_TEN(7) ROOK_TEN(8) ",%90,%91,%92,%93,%94,%95}, "
 #define ROOK_LIST_128 " {" ROOK_LIST_120 ",%120,%121,%122,%123,%124,%125,%126,%127}, "
 #define ROOK_WGMMA(N, COUNT, TYPES, C, OPERANDS, ...) \
   asm volatile("wgmma.mma_async.sync.aligned.m64n" #N TYPES ROOK_LIST_##COUNT OPERANDS ";" : ROOK_SUMS_##COUNT(C, 0) : __VA_ARGS__)
@@ -181,6 +185,8 @@ ROOK_DEVICE void multiply(std::uint64_t a, std::uint64_t b, Arithmetic<T> (&d)[C
     ROOK_WGMMA_OF_TYPE(64, 32, "%32, %33", "%34, %35")
   } else if constexpr (Count == 64) {
     ROOK_WGMMA_OF_TYPE(128, 64, "%64, %65", "%66, %67")
+  } else if constexpr (Count == 96) {
+    ROOK_WGMMA_OF_TYPE(192, 96, "%96, %97", "%98, %99")
   } else {
     ROOK_WGMMA_OF_TYPE(256, 128, "%128, %129", "%130, %131")
   }
@@ -190,6 +196,8 @@ ROOK_DEVICE void multiply(std::uint64_t a, std::uint64_t b, Arithmetic<T> (&d)[C
 template <bool Add, int Count> ROOK_DEVICE void multiply(const std::uint32_t (&a)[4], std::uint64_t b, float (&d)[Count]) {
   if constexpr (Count == 32) {
     ROOK_WGMMA(64, 32, "k16.f32.bf16.bf16", "+f", "{%32,%33,%34,%35}, %36, %37, 1, 1, 0", "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"(int{Add}));
+  } else if constexpr (Count == 48) {
+    ROOK_WGMMA(96, 48, "k16.f32.bf16.bf16", "+f", "{%48,%49,%50,%51}, %52, %53, 1, 1, 0", "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"(int{Add}));
   } else {
     ROOK_WGMMA(128, 64, "k16.f32.bf16.bf16", "+f", "{%64,%65,%66,%67}, %68, %69, 1, 1, 0", "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"(int{Add}));
   }

@@ -108,57 +108,34 @@ template <class Tile> struct Hopper : Job {
       };
       side == 0 || team == 1 ? load_steps(std::integral_constant<int, 1>{})
                              : load_steps(std::integral_constant<int, 2>{});
-      for (int group = 0; group < 2 && c_follows(index); ++group) {
-        ring.fill(side * bytes, [&](Stage& stage, hopper::Barrier& landed) {
-          for (int j = 0; j < side * Tile::columns; j += Outbox::box_columns) {
-            hopper::load_box(stage.b[0] + j * 128, c_map,
-                             {row + rank * Tile::block_rows + 64 * group, column + j, member}, landed, 1);
-          }
-        });
-      }
     });
     ring.drain();
-  }
-
-  // Whether a 16-bit c comes through the ring, as one more stage for each warpgroup.
-  ROOK_DEVICE bool c_follows(Size index) const {
-    return has_outbox && c_is_mapped && index < schedule.whole_tiles && product.beta.get<float>() != 0;
   }
 
   // The matrix units idle between two pieces, so the usual way through here looks up as little as it can.
   ROOK_DEVICE void multiply(Stages& ring, int my_team, int rank) const {
     const int wave = wave_index();
     const Scalars<T> scalars(product);
-    const bool reads_c_here = scalars.reads_c() && !(c_is_mapped && scalars.has_product());
-    unsigned outbox_parity = 1;
+    unsigned outbox_parity = 0;
     each_piece(my_team, schedule.pieces, [&](Size index) {
-      const bool is_whole = index < schedule.whole_tiles;
+      // The waves of a cut tile finish in different blocks, so they cannot share an outbox.
+      const bool is_whole = index < schedule.whole_tiles, is_boxed = has_outbox && uses_outbox && is_whole;
+      const bool prefetches = is_whole && !is_boxed && scalars.reads_c();
       Size steps = schedule.steps;
-      if (!is_whole || schedule.has_zeros || reads_c_here) {
+      if (!is_whole || schedule.has_zeros || prefetches) {
         const Piece piece = schedule[index];
         steps = piece.end_step - piece.first_step;
-        if (is_whole && reads_c_here) prefetch_c(piece.member, piece.row + rank * Tile::block_rows, piece.column);
+        if (prefetches) prefetch_c(piece.member, piece.row + rank * Tile::block_rows, piece.column);
       }
       Tile tile;
       if (scalars.has_product() && steps > 0) tile.accumulate(product, ring, static_cast<int>(steps));
-
-      // The waves of a cut tile finish in different blocks, so they cannot share an outbox.
-      const bool is_boxed = has_outbox && uses_outbox && is_whole;
-      Piece piece{};
-      if (!is_boxed || reads_c_here) {
-        piece = schedule[opaque(index)];  // again, so that it holds no registers in the loop
-        if (!combine(schedule, piece, rank * multiplying_waves + wave, team * multiplying_waves, tile)) return;
-      }
-      const auto window = [&] {
-        return Window<Tile>(product, piece.member, piece.row + rank * Tile::block_rows + Tile::first_row(wave),
-                            piece.column + Tile::first_column(wave));
-      };
-      Outputs outputs(scalars, tile);
-      if (is_boxed ? reads_c_here : scalars.reads_c()) outputs.add_c(scalars, window());
       if constexpr (has_outbox) {
-        if (is_boxed) return box(outputs.values, scalars.reads_c() && !reads_c_here, scalars.beta, ring, outbox_parity);
+        if (is_boxed) return box(scalars, tile, outbox_parity);
       }
-      outputs.write(window());
+      const Piece piece = schedule[opaque(index)];  // again, so that it holds no registers in the loop
+      if (!combine(schedule, piece, rank * multiplying_waves + wave, team * multiplying_waves, tile)) return;
+      const Size row = piece.row + rank * Tile::block_rows + Tile::first_row(wave);
+      store(scalars, Window<Tile>(product, piece.member, row, piece.column + Tile::first_column(wave)), tile);
     });
   }
 
@@ -166,44 +143,40 @@ template <class Tile> struct Hopper : Job {
     if (product.c.type != type_of<Arithmetic<T>> || !product.written.is_full()) return;
     constexpr int line = 128 / sizeof(Arithmetic<T>), lines = Tile::block_rows / line;
     const auto* c = member<const Arithmetic<T>>(product.c, index);
-    for (int at = thread_index(); at < lines * Tile::block_columns; at += 32 * multiplying_waves) {
+    ROOK_NO_UNROLL
+    for (int at = opaque(thread_index()); at < lines * Tile::block_columns; at += 32 * multiplying_waves) {
       const Size i = row + at % lines * line, j = column + at / lines;
       if (i < product.m && j < product.n) prefetch(c + i + j * product.c.step);
     }
   }
 
-  ROOK_DEVICE void box(float (&values)[Tile::count], bool c_is_in_ring, float beta, Stages& ring,
-                       unsigned& parity) const {
-    const int group = wave_index() / 4;
-    if (c_is_in_ring) {
-      const Stage* stages[] = {&ring.take(), &ring.take()};
-      Outbox::add((group == 0 ? stages[0] : stages[1])->b[0], beta, values);
-      ring.release();
-      ring.release();
-    }
+  ROOK_DEVICE void box(const Scalars<T>& scalars, const Tile& tile, unsigned& parity) const {
     auto& shared = shared_memory<Shared>();
-    shared.turns[group].emptied.wait(parity);
-    Outbox::put(shared.outboxes[group], values);
+    const int group = wave_index() / 4;
+    Outputs outputs(scalars, tile);
+    shared.turns[group].ready.wait(parity);
+    Outbox::update(shared.outboxes[group], scalars.beta, outputs.values);
     if (lane_index() == 0) shared.turns[group].filled.arrive();
     parity ^= 1;
   }
 
   ROOK_DEVICE void send(int group, int my_team, int rank) const {
-    auto& shared = shared_memory<Shared>();
+    std::byte* boxes = shared_memory<Shared>().outboxes[group];
+    OutboxTurns& turns = shared_memory<Shared>().turns[group];
+    const bool reads_c = uniform<int>(Scalars<T>(product).reads_c()) != 0, is_elected = hopper::is_elected();
     unsigned parity = 0;
     each_piece(my_team, schedule.whole_tiles, [&](Size index) {
+      if (!reads_c && is_elected) turns.ready.arrive();
       const Piece piece = schedule[index];
       const hopper::Coordinates at{static_cast<int>(piece.row) + rank * Tile::block_rows + 64 * group,
                                    static_cast<int>(piece.column), static_cast<int>(piece.member)};
-      shared.turns[group].filled.wait(parity);
-      if (!d_is_mapped) {
-        Outbox::copy(shared.outboxes[group], product, at);
-      } else if (hopper::is_elected()) {
-        Outbox::send(shared.outboxes[group], d_map, at);
-      }
-      synchronize_wave();
-      if (lane_index() == 0) shared.turns[group].emptied.arrive();
+      if (reads_c && !c_is_mapped) Outbox::template copy<true>(boxes, product, at);
+      if (reads_c && is_elected) c_is_mapped ? Outbox::fetch(boxes, c_map, at, turns.ready) : turns.ready.arrive();
+      turns.filled.wait(parity);
       parity ^= 1;
+      if (!d_is_mapped) Outbox::template copy<false>(boxes, product, at);
+      if (d_is_mapped && is_elected) Outbox::send(boxes, d_map, at);
+      synchronize_wave();
     });
   }
 

@@ -1,5 +1,6 @@
 // How 16-bit results leave the Hopper loop. From registers they would fill only half of each memory sector, so a
-// warpgroup puts them in shared memory and goes on to its next piece, while a spare wave sends them.
+// warpgroup puts them in shared memory and goes on to its next piece, while a spare wave sends them. That wave also
+// brings the next piece's c, into the same place.
 #pragma once
 
 #include "arch/hopper/instructions.hpp"
@@ -8,7 +9,7 @@
 
 namespace rook {
 
-// One warpgroup's 64 rows, as swizzled columns of 128 bytes. A tile of c arrives in the same form.
+// One warpgroup's 64 rows, as swizzled columns of 128 bytes.
 template <class T, int Columns> struct Boxes {
   static constexpr int bytes = Columns * 128, box_columns = 64;
 
@@ -18,21 +19,18 @@ template <class T, int Columns> struct Boxes {
     return sixteen * 16 * 128 + hopper::swizzled<128>(column * 128 + row * 2);
   }
 
-  // values += beta c
-  static ROOK_DEVICE void add(const std::byte* c, float beta, float (&values)[Columns / 2]) {
-    repeat<Columns / 16>([&](int sixteen) {
-      std::uint32_t words[4];
-      hopper::load_matrices<true>(c + offset(sixteen), words);
-      const auto old = bits_as<Run<T, 8>>(words);
-      repeat<8>([&](int i) {
-        values[sixteen * 8 + i] = multiply_add(beta, convert<float>(old[i]), values[sixteen * 8 + i]);
+  // Replaces what the boxes hold, which is c unless beta is zero, by values + beta c.
+  static ROOK_DEVICE void update(std::byte* boxes, float beta, float (&values)[Columns / 2]) {
+    if (beta != 0) {
+      repeat<Columns / 16>([&](int sixteen) {
+        std::uint32_t words[4];
+        hopper::load_matrices<true>(boxes + offset(sixteen), words);
+        const auto old = bits_as<Run<T, 8>>(words);
+        repeat<8>([&](int i) {
+          values[sixteen * 8 + i] = multiply_add(beta, convert<float>(old[i]), values[sixteen * 8 + i]);
+        });
       });
-    });
-    hopper::fence_shared_memory();
-    synchronize_wave();
-  }
-
-  static ROOK_DEVICE void put(std::byte* boxes, const float (&values)[Columns / 2]) {
+    }
     repeat<Columns / 16>([&](int sixteen) {
       std::uint32_t words[4];
       repeat<4>([&](int w) {
@@ -45,6 +43,14 @@ template <class T, int Columns> struct Boxes {
     synchronize_wave();
   }
 
+  // By one thread.
+  static ROOK_DEVICE void fetch(std::byte* boxes, const TensorMap& c, hopper::Coordinates at, hopper::Barrier& landed) {
+    landed.arrive_expecting(bytes);
+    for (int column = 0; column < Columns; column += box_columns) {
+      hopper::load_box(boxes + column * 128, c, {at.inner, at.outer + column, at.member}, landed, 1);
+    }
+  }
+
   // By one thread. Returns when the boxes may be overwritten.
   static ROOK_DEVICE void send(const std::byte* boxes, const TensorMap& d, hopper::Coordinates at) {
     for (int column = 0; column < Columns; column += box_columns) {
@@ -53,36 +59,48 @@ template <class T, int Columns> struct Boxes {
     hopper::wait_for_stores();
   }
 
-  // By one wave, for a d that the accelerator cannot write.
-  static ROOK_DEVICE void copy(const std::byte* boxes, const Product& product, hopper::Coordinates at) {
+  // By one wave, for a matrix that the accelerator cannot address: into the boxes, or out of them.
+  template <bool In> static ROOK_DEVICE void copy(std::byte* boxes, const Product& product, hopper::Coordinates at) {
+    const Operand& matrix = In ? product.c : product.d;
     const int lane = lane_index(), rows = static_cast<int>(product.m) - at.inner;
     const int columns = lesser(Columns, static_cast<int>(product.n) - at.outer);
-    T* out = opaque(member<T>(product.d, at.member) + (at.inner + lane) + at.outer * product.d.step);
-    ROOK_NO_UNROLL
-    for (int first = 0; first < columns; first += 8) {
-      T elements[8][2];
-      repeat<16>([&](int i) {
-        const int place = hopper::swizzled<128>(i / 2 * 128 + (i % 2 * 32 + lane) * 2);
-        elements[i / 2][i % 2] = *reinterpret_cast<const T*>(boxes + first * 128 + place);
-      });
-      repeat<8>([&](int j) {
-        repeat<2>([&](int half) {
-          if (first + j < columns && half * 32 + lane < rows) out[half * 32] = elements[j][half];
-        });
-        out = opaque(out + product.d.step);
-      });
+    T* next = opaque(member<T>(matrix, at.member) + (at.inner + lane) + at.outer * matrix.step);
+    // One wave has too few loads in flight to wait for memory with each.
+    for (int j = lane; In && j < columns && rows > 0; j += 32) {
+      const T* column = next - lane + j * matrix.step;
+      prefetch(column);
+      prefetch(column + lesser(rows, 64) - 1);
     }
+    constexpr int count = In ? 32 : 16;  // elements at a time, two for each column
+    ROOK_NO_UNROLL
+    for (int first = 0; first < columns; first += count / 2) {
+      T elements[count] = {};
+      const auto boxed = [&](int i) -> T& {
+        return *reinterpret_cast<T*>(boxes + first * 128 +
+                                     hopper::swizzled<128>(i / 2 * 128 + (i % 2 * 32 + lane) * 2));
+      };
+      if (!In) repeat<count>([&](int i) { elements[i] = boxed(i); });
+      repeat<count>([&](int i) {
+        if (first + i / 2 < columns && i % 2 * 32 + lane < rows) {
+          In ? elements[i] = next[i % 2 * 32] : next[i % 2 * 32] = elements[i];
+        }
+        if (i % 2 == 1) next = opaque(next + matrix.step);
+      });
+      if (In) repeat<count>([&](int i) { boxed(i) = elements[i]; });
+    }
+    hopper::fence_shared_memory();
+    synchronize_wave();
   }
 };
 
 // The turns of a warpgroup and its sender at one set of boxes.
 struct OutboxTurns {
   ROOK_DEVICE void initialize() {
+    ready.initialize(1);
     filled.initialize(4);
-    emptied.initialize(1);
   }
 
-  hopper::Barrier filled, emptied;
+  hopper::Barrier ready, filled;
 };
 
 }  // namespace rook

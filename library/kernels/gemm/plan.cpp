@@ -1,6 +1,7 @@
 #include "kernels/gemm/plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace rook {
@@ -30,7 +31,57 @@ const Methods& all_methods() {
   return methods;
 }
 
-// Sizes the copies that the loop needs, halving the panel until they fit. False if no useful panel does.
+// Sizes the copies for the plan's panel, and returns their sum.
+Size size_copies(const Problem& problem, Plan& plan) {
+  const auto [m, n, k, batch_count] = static_cast<const Extents&>(plan.panel);
+  const bool shares = problem.b_is_a && m == problem.m;
+  plan.a_bytes = plan.copies_a ? copy_bytes(problem.stored, plan.copy, false, m, k, batch_count) : 0;
+  plan.b_bytes = plan.copies_b && !shares ? copy_bytes(problem.stored, plan.copy, true, n, k, batch_count) : 0;
+  return plan.a_bytes + plan.b_bytes;
+}
+
+// The least size of equal panels that needs no more of them than `most` would.
+Size evened(Size whole, Size most, Size grain) {
+  return most >= whole ? whole : round_up(divide_up(whole, divide_up(whole, most)), grain);
+}
+
+// Finds the panel whose copies fit and that is expected to be fastest. A cut of k reads d again, and a cut of one side
+// copies the other again. False if no useful panel fits.
+bool choose_panel(const Problem& problem, Plan& best) {
+  constexpr Size side_grain = 256, k_grain = 128;
+  // Panels of k meet in d, which costs no accuracy only if d is as wide as the sums.
+  const bool may_cut_k = bytes_of(problem.output) >= std::max(4, bytes_of(problem.input));
+  Plan plan = best;
+  best.clocks = HUGE_VAL;
+  Outline& panel = plan.panel;
+  panel.batch_count = 1;
+  for (Size down = 1, across = 1;;) {
+    // Few tiles will want room for partial sums.
+    const Size room = problem.room - (plan.tiles() < 2 * slots(*problem.chip, *plan.method, 1) ? problem.room / 4 : 0);
+    panel.k = problem.k;
+    if (const Size bytes = size_copies(problem, plan); bytes <= room) {
+      panel.batch_count = evened(problem.batch_count, room / bytes, 1);
+    } else if (may_cut_k) {
+      panel.k = k_grain;
+      panel.k = evened(problem.k, std::max<Size>(room / size_copies(problem, plan), 1) * k_grain, k_grain);
+    }
+    if (size_copies(problem, plan) <= room) {
+      plan.clocks = estimate(problem, plan);
+      if (plan.clocks < best.clocks) best = plan;
+      if (panel.k == problem.k) break;
+    }
+    const bool cuts_m = plan.a_bytes >= plan.b_bytes,
+               is_square = problem.written != rocblas_fill_full || problem.b_is_a;
+    if ((cuts_m ? panel.m : panel.n) <= side_grain) break;
+    if (cuts_m || is_square) down += divide_up(down, 3);
+    if (!cuts_m || is_square) across += divide_up(across, 3);
+    panel.m = std::min(problem.m, round_up(divide_up(problem.m, down), side_grain));
+    panel.n = std::min(problem.n, round_up(divide_up(problem.n, across), side_grain));
+  }
+  return best.clocks < HUGE_VAL;
+}
+
+// Decides which factors the loop needs copied, and in what panels. False if that cannot be done.
 bool fit_copies(const Problem& problem, Plan& plan) {
   const Method& method = *plan.method;
   if (method.loop == Loop::elementwise) return true;
@@ -41,35 +92,7 @@ bool fit_copies(const Problem& problem, Plan& plan) {
   };
   plan.copies_a = needs_copy(problem.a);
   plan.copies_b = needs_copy(problem.b);
-  if (!plan.copies_a && !plan.copies_b) return true;
-
-  // Panels of k meet in d, which costs no accuracy only if d is as wide as the sums.
-  const bool may_cut_k = bytes_of(problem.output) >= std::max(4, bytes_of(problem.input));
-  const bool is_panel = problem.method != nullptr || problem.is_fallback;
-  const Size room =
-      problem.room - (is_panel ? 0 : std::min<Size>(problem.room / 8, 32 << 20));  // the rest is for partial sums
-  constexpr Size grain = 256;
-  const auto halve = [](Size& size) { size = round_up(divide_up(size, 2), grain); };
-  auto& [m, n, k, batch_count] = static_cast<Extents&>(plan.panel);
-  while (true) {
-    const bool shares = problem.b_is_a && m == problem.m;
-    plan.a_bytes = plan.copies_a ? copy_bytes(problem.stored, plan.copy, false, m, k, batch_count) : 0;
-    plan.b_bytes = plan.copies_b && !shares ? copy_bytes(problem.stored, plan.copy, true, n, k, batch_count) : 0;
-    if (plan.a_bytes + plan.b_bytes <= room) return true;
-    Size& side = plan.a_bytes >= plan.b_bytes ? m : n;
-    // A cut of k rereads d, and a cut of one side copies the other again.
-    const bool prefers_k = side <= grain || (plan.copies_a && plan.copies_b && 4 * k > side);
-    if (batch_count > 1) {
-      batch_count = divide_up(batch_count, 2);
-    } else if (may_cut_k && k > grain && prefers_k) {
-      halve(k);
-    } else if (side > grain) {
-      halve(side);
-      if (problem.written != rocblas_fill_full || problem.b_is_a) m = n = side;  // panels on a diagonal are square
-    } else {
-      return false;
-    }
-  }
+  return size_copies(problem, plan) <= problem.room || choose_panel(problem, plan);
 }
 
 bool suits(const Problem& problem, const Method& method) {
@@ -86,8 +109,10 @@ int largest_team(const Problem& problem, const Method& method) {
   if (method.loop == Loop::direct)
     return static_cast<int>(std::min<Size>(method.waves, divide_up(problem.k, method.step)));
   // Each block of a team loads whole boxes of b. Only wgmma is fast enough to gain from that.
-  const bool shares = method.loop == Loop::hopper && problem.chip->has_clusters &&
-                      (method.splits || (bytes_of(method.input) < 8 && method.columns * bytes_of(method.input) >= 256));
+  const int row_bytes = method.columns * bytes_of(method.input);
+  const bool halves =
+      method.splits || (bytes_of(method.input) < 8 && row_bytes >= 256 && (row_bytes % 256 == 0 || problem.b.k_major));
+  const bool shares = method.loop == Loop::hopper && problem.chip->has_clusters && halves;
   return shares && problem.m > method.rows ? 2 : 1;
 }
 

@@ -50,16 +50,18 @@ template <class Tile> class Window {
                 (written.is_full() || (is_lower ? row >= last_column : last_row <= column));
   }
 
-  // Calls action(i, address, exists) for each sum. A tile's sums come in groups of a few columns, and one pointer moves
-  // from group to group, to spare registers.
-  template <bool Inside, class Action> ROOK_DEVICE void each(const Operand& matrix, Action&& action) const {
+  // Calls action(i, address, exists) for each sum of a slice. A tile's sums come in groups of a few columns, and one
+  // pointer moves from group to group, to spare registers.
+  template <bool Inside, int Slices = 1, class Action>
+  ROOK_DEVICE void each(const Operand& matrix, Action&& action, int slice = 0) const {
     const int rows = clamped(product.m - row_), columns = clamped(product.n - column_);
     const int least = product.written.fill == rocblas_fill_lower ? diagonal() : -far;
     const auto range = static_cast<unsigned>((product.written.fill == rocblas_fill_upper ? diagonal() : far) - least);
     const auto visit = [&]<class Out>(Out* corner) {
-      corner += row_ + column_ * matrix.step;
-      repeat<Tile::count / Tile::in_group>([&](int group) {
-        const int first = group * Tile::in_group, first_column = Tile::column(0, first);
+      constexpr int groups = Tile::count / Tile::in_group / Slices;
+      corner += row_ + (column_ + Tile::column(0, slice * groups * Tile::in_group)) * matrix.step;
+      repeat<groups>([&](int group) {
+        const int first = (slice * groups + group) * Tile::in_group, first_column = Tile::column(0, first);
         if (group > 0) corner = opaque(corner + Tile::column(0, Tile::in_group) * matrix.step);
         repeat<Tile::in_group>([&](int i) {
           const int down = Tile::row(0, i), across = first_column + Tile::column(0, i);
@@ -102,9 +104,17 @@ template <class Tile> struct Outputs {
     repeat<Tile::count>([&](int i) { values[i] = scaled_add(alpha, convert<Value>(tile.sums[i]), nothing); });
   }
 
+  // With all its loads in flight at once, a large tile would push its loop's state out of the registers. Each slice has
+  // a branch of its own, which the compiler does not move loads across.
   ROOK_DEVICE void add_c(const Scalars<T>& scalars, const Window<Tile>& window) {
-    window.template each<false>(window.product.c, [&]<class Out>(int i, const Out* element, bool exists) {
+    constexpr int slices = sizeof(values) < 512 ? 1 : 2;
+    const auto add = [&]<class Out>(int i, const Out* element, bool exists) {
       values[i] = scaled_add(scalars.beta, convert<Value>(exists ? *element : Out{}), values[i]);
+    };
+    repeat<slices>([&](int slice) {
+      const int reads_c = scalars.reads_c() ? 1 : 0;
+      if ((slices > 1 ? opaque(reads_c) : reads_c) != 0)
+        window.template each<false, slices>(window.product.c, add, slice);
     });
   }
 
@@ -131,7 +141,7 @@ template <class Tile> struct Outputs {
 template <class Tile>
 ROOK_DEVICE void store(const Scalars<typename Tile::Element>& scalars, const Window<Tile>& window, const Tile& tile) {
   Outputs outputs(scalars, tile);
-  if (scalars.reads_c()) outputs.add_c(scalars, window);
+  outputs.add_c(scalars, window);
   outputs.write(window);
 }
 
