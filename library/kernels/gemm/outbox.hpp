@@ -71,7 +71,7 @@ template <class T, int Columns> struct Boxes {
       prefetch(column);
       prefetch(column + lesser(rows, 64) - 1);
     }
-    constexpr int count = In ? 32 : 16;  // elements at a time, two for each column
+    constexpr int count = 16;  // elements at a time, two for each column
     ROOK_NO_UNROLL
     for (int first = 0; first < columns; first += count / 2) {
       T elements[count] = {};
