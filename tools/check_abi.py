@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Fails unless the header, the library's exports and the functions that the tests call are all those of rocBLAS."""
+"""Fails unless the header, the library's exports and the functions that the tests call are all those of rocBLAS.
+
+Beside them, the library must export the private symbols that rocSOLVER imports, and nothing else.
+"""
 
 import argparse
 import re
@@ -16,6 +19,10 @@ def listed() -> set[str]:
     return {f"rocblas_{name}" for line in lines if not line.startswith("#") for name in line.split()}
 
 
+def private() -> set[str]:
+    return set(re.findall(r"\b_Z\w+", (ROOT / "clients/test/rocsolver_imports.inc").read_text(encoding="utf-8")))
+
+
 def declared() -> set[str]:
     text = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "include").rglob("*.h"))
     return set(re.findall(r"^(?!#).*ROCBLAS_EXPORT.*?\b(rocblas_\w+)\(", text, re.MULTILINE))
@@ -23,7 +30,7 @@ def declared() -> set[str]:
 
 def symbols(binary: Path, which: str) -> set[str]:
     table = subprocess.run(["nm", "--dynamic", which, binary], check=True, capture_output=True, text=True).stdout
-    return set(re.findall(r" (rocblas_\w+)", table))
+    return set(re.findall(r"(\S+)$", table, re.MULTILINE))
 
 
 def main() -> int:
@@ -35,12 +42,14 @@ def main() -> int:
     found = {
         "declared": declared() ^ UNDECLARED,
         "exported": symbols(options.library, "--defined-only"),
-        "tested": symbols(options.tests, "--undefined-only"),
+        "tested": {name for name in symbols(options.tests, "--undefined-only") if name.startswith("rocblas_")},
     }
-    wanted = listed()
-    faults = [f"{name} is not {what}" for what, names in found.items() for name in sorted(wanted - names)]
-    faults += [f"{name} is {what} but not listed" for what, names in found.items() for name in sorted(names - wanted)]
-    print("\n".join(faults) or f"All {len(wanted)} functions agree.")
+    faults = []
+    for what, names in found.items():
+        wanted = listed() | private() if what == "exported" else listed()
+        faults += [f"{name} is not {what}" for name in sorted(wanted - names)]
+        faults += [f"{name} is {what} but not listed" for name in sorted(names - wanted)]
+    print("\n".join(faults) or f"All {len(listed())} functions and {len(private())} private symbols agree.")
     return 1 if faults else 0
 
 

@@ -2,6 +2,8 @@
 
 #include <rocblas/rocblas.h>
 
+#include <memory>
+
 #include "arch/error.hpp"
 #include "kernels/queue.hpp"
 
@@ -16,6 +18,10 @@ struct _rocblas_handle {
   rook::Size alpha_stride = 0, beta_stride = 0;
   unsigned layers = 0;          // rocblas_layer_mode bits
   unsigned check_numerics = 0;  // rocblas_check_numerics_mode bits
+
+  // Kept for rocSOLVER.
+  std::shared_ptr<void> solver_data;
+  std::unique_ptr<hipDeviceProp_t> device_properties;
 };
 
 namespace rook {
