@@ -7,6 +7,7 @@ find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
 find_package(Python3 3.11 REQUIRED)
 find_package(Threads REQUIRED)
+find_library(YAML_CPP_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED) # static if possible: its SONAME varies by distribution
 
 set(generator ${PROJECT_SOURCE_DIR}/tools/generate_clients.py)
 add_custom_command(OUTPUT functions.cpp COMMAND Python3::Interpreter -B ${generator} functions.cpp
@@ -32,7 +33,7 @@ target_include_directories(rook_clients PUBLIC .)
 target_link_libraries(rook_clients PUBLIC roc::rocblas hip::host BLAS::BLAS Threads::Threads)
 
 add_executable(rocblas-bench ${bench} bench/peers/library.cpp)
-target_link_libraries(rocblas-bench PRIVATE rook_clients CLI11::CLI11 fmt::fmt-header-only ${CMAKE_DL_LIBS})
+target_link_libraries(rocblas-bench PRIVATE rook_clients CLI11::CLI11 fmt::fmt-header-only ${YAML_CPP_LIBRARY} ${CMAKE_DL_LIBS})
 if(ROOK_BACKEND STREQUAL "cuda")
   target_sources(rocblas-bench PRIVATE bench/peers/cublas.cpp)
   target_link_libraries(rocblas-bench PRIVATE CUDA::cublas)
@@ -41,7 +42,7 @@ else()
 endif()
 
 add_executable(rocblas-test ${tests})
-target_link_libraries(rocblas-test PRIVATE rook_clients GTest::gtest)
+target_link_libraries(rocblas-test PRIVATE rook_clients GTest::gtest ${CMAKE_DL_LIBS})
 add_dependencies(rocblas-test rocblas-bench)
 
 function(add_posed_test name chip filter)

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 
+#include "bench/number.hpp"
 #include "common/random.hpp"
 #include "common/routine.hpp"
 #include "common/text.hpp"
@@ -39,15 +39,6 @@ void read_lines(const std::string& path, const std::function<void(const Fields&)
       fail(path, ", line ", number, ": ", error.what());
     }
   }
-}
-
-template <class T> T number(std::string_view key, std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc{} || end != text.end()) {
-    fail(key, " must be a ", std::is_integral_v<T> ? "whole " : "", "number, not '", text, "'");
-  }
-  return value;
 }
 
 std::string_view parameter_of(std::string_view key) {

@@ -26,7 +26,7 @@ struct Letter {
 };
 
 struct Options {
-  std::string function, precision = "f32_r", initialization = "hpl", pointer_mode = "host", cases;
+  std::string function, precision = "f32_r", initialization = "hpl", pointer_mode = "host", cases, yaml;
   std::array<std::string, 5> types;
   std::vector<Number> numbers{
       {"-m,--sizem", "m", 128, "Rows"},
@@ -134,6 +134,10 @@ void declare_run(CLI::App& app, Options& o) {
   app.add_option("--round_ms", s.round_ms, "Length of a timed round")->check(CLI::Range(0.0, 1e4));
   app.add_flag("--all_solutions", s.all_solutions, "Also time and check every plan of gemm");
   app.add_flag("--accuracy", o.accuracy, "Print the errors of sgemm and cgemm")->excludes("-f")->excludes(cases);
+
+  auto* yaml = app.add_option("--yaml", o.yaml, "A file of problems, such as a profile log")->group("The run");
+  for (const char* other : {"-f", "--cases", "--peer", "--all_solutions", "--accuracy", "--parallel_devices"})
+    yaml->excludes(other);
 }
 
 const Element& type_named(std::string_view flag, const std::string& name) {
@@ -143,7 +147,7 @@ const Element& type_named(std::string_view flag, const std::string& name) {
 }
 
 Problem choose_function(const Options& o) {
-  if (o.function.empty()) fail("Give a routine with -f, or a file with --cases");
+  if (o.function.empty()) fail("Give a routine with -f, or a file with --yaml or --cases");
   Types wanted{};
   std::string listed;
   for (size_t at = 0; at < wanted.size(); ++at) {
@@ -220,6 +224,7 @@ bool run(const Options& o, const CLI::App& app) {
   select_device(o.device);
   std::cout << concat(version(), "\nBack end: ", backend(), ". Device ", o.device, ": ", device_name(), ".\n");
   if (o.accuracy) return print_accuracy(o.settings);
+  if (app.count("--yaml") > 0) return replay(o.yaml, o.settings);
   if (!o.cases.empty()) {
     const Targets targets = o.settings.peer == "cublas" ? read_targets(o.cases) : Targets{};
     return race(read_cases(o.cases, o.groups, o.seed), targets, o.settings);
@@ -228,12 +233,12 @@ bool run(const Options& o, const CLI::App& app) {
   if (!o.settings.peer.empty() || o.settings.all_solutions) {
     return race({{"-", std::string(problem.function->name), problem}}, {}, o.settings);
   }
-  if (o.parallel_devices == 0) return time_problem(problem, o.settings);
+  if (o.parallel_devices == 0) return time_problem(problem, o.settings).right;
   std::vector<std::future<bool>> runs(o.parallel_devices);
   for (int device = 0; device < o.parallel_devices; ++device) {
     runs[device] = std::async(std::launch::async, [&, device] {
       select_device(device);
-      return time_problem(problem, o.settings);
+      return time_problem(problem, o.settings).right;
     });
   }
   return std::ranges::all_of(runs, &std::future<bool>::get);

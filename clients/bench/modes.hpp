@@ -22,8 +22,16 @@ struct Settings {
   double round_ms = 20;
 };
 
+struct Timing {
+  bool right;
+  double microseconds;  // of one call
+};
+
 // One problem, with rocBLAS's CSV output.
-bool time_problem(const Problem& problem, const Settings& settings);
+Timing time_problem(const Problem& problem, const Settings& settings);
+
+// Each problem of a YAML file in the same way, and a summary weighted by their call counts.
+bool replay(const std::string& path, const Settings& settings);
 
 // Cases in turn with the peer, if there is one, and the means of their groups.
 bool race(const std::vector<Case>& cases, const Targets& targets, const Settings& settings);

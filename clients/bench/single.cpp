@@ -63,7 +63,7 @@ double microseconds_for(int64_t count, const std::vector<Call>& calls, const Han
 
 }  // namespace
 
-bool time_problem(const Problem& problem, const Settings& settings) {
+Timing time_problem(const Problem& problem, const Settings& settings) {
   const bool checked = settings.verify != 0 || settings.test != 0;
   const int64_t copies = copies_wanted(problem, settings);
   Trial::require_room(problem, checked, product(copies));
@@ -82,8 +82,9 @@ bool time_problem(const Problem& problem, const Settings& settings) {
     verdict = trials[0].verify();
   }
   microseconds_for(settings.cold_iterations, calls, handle);
+  double us = 0;
   if (settings.iterations > 0) {
-    const double us = microseconds_for(settings.iterations, calls, handle) / product(settings.iterations);
+    us = microseconds_for(settings.iterations, calls, handle) / product(settings.iterations);
     const Work work = problem.routine().work(problem);
     const double billions = product(problem.batch_count, 1e-3);
     const auto operands = layouts(problem);
@@ -101,7 +102,7 @@ bool time_problem(const Problem& problem, const Settings& settings) {
     std::cout << csv.text() << std::flush;
   }
   if (!verdict.fault.empty()) std::cerr << concat("Wrong result: ", verdict.fault, '\n');
-  return verdict.fault.empty();
+  return {verdict.fault.empty(), us};
 }
 
 }  // namespace rook::client

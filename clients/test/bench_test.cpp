@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 #include "common/text.hpp"
 #include "test/support.hpp"
@@ -35,6 +36,11 @@ class Bench : public testing::Test {
   void expect_of_cases(const std::string& cases, int status, std::string_view text) const {
     std::ofstream(folder_ / "cases.txt") << cases;
     expect("--cases cases.txt --round_ms 0", status, text);
+  }
+
+  void expect_of_yaml(const std::string& yaml, int status, std::string_view text) const {
+    std::ofstream(folder_ / "list.yaml") << yaml;
+    expect("--yaml list.yaml -i 1 -j 0", status, text);
   }
 
   std::filesystem::path folder_ = std::filesystem::temp_directory_path() / concat("rocblas-test-", getpid());
@@ -73,6 +79,70 @@ TEST_F(BenchInput, ReadsCasesAsPeopleSaveThem) {
   expect_of_cases("mine s scal n=4 m=4\n", 255, "line 1: rocblas_sscal takes no m");
   expect_of_cases("mine s scal inc=1\n", 255, "needs a value for n");
   expect_of_cases("\xFF\xFEm\0i\0"s, 255, "UTF-16");
+}
+
+TEST_F(BenchInput, ReadsYamlAsPeopleSaveIt) {
+  const std::string axpy = "- { rocblas_function: rocblas_saxpy, N: 010, incx: -2, call_count: 7 }\r\n";
+  expect_of_yaml("\xEF\xBB\xBF# a comment\r\n" + axpy, 0, "\n10,1,-2,1, 0, 1, ");
+  expect_of_yaml(without(axpy + axpy, "\n"), 0, "from 2 of 2 problems");
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : axpy) utf16 += {letter, '\0'};
+  expect_of_yaml(utf16, 0, "for 7 calls, from 1 of 1 problems");
+  expect_of_yaml("function: gemv\nprecision: z\ntransa: t\nm: [2, 3]\nN: [4, 5]\n", 0, "\nT,3,5,(1: 0),3,");
+  expect_of_yaml("- {function: sscal, N: [1, 2, 3, 4, 5], incx: [1, 2], call_count: 3}", 0,
+                 "[10/10] rocblas_sscal n=5");
+  expect_of_yaml(axpy + "- {function: sgemv, incx: 0}\n" + axpy, 1, "for 14 calls, from 2 of 3 problems");
+}
+
+TEST_F(BenchInput, NamesTheLineOfBadYaml) {
+  for (const auto& [yaml, cause] : {std::pair{"- {function: sscal, N: 1e3}", "n must be a whole number, not '1e3'"},
+                                    {"- {function: sscal, N: -1}", "n must be at least 0"},
+                                    {"- {function: sscal, N:1}", "put a space after the colon in 'N:1'"},
+                                    {"- {function: sscal, N: }", "'N' needs a value"},
+                                    {"- {function: sscal, N: 1, n: 2}", "'n' is given twice"},
+                                    {"- {function: sscal, size: 1}", "there is no key 'size'"},
+                                    {"- {function: sscale}", "There is no function rocblas_sscale"},
+                                    {"- {function: gemm_ex, a_type: i8_r}", "gemm_ex cannot be timed with a_type i8_r"},
+                                    {"- {N: 1}", "the key rocblas_function is missing"},
+                                    {"- {function: sscal", "invalid YAML at column"},
+                                    {"- sscal", "expected a problem"}}) {
+    expect_of_yaml(concat("- {function: sscal}\n", yaml), 255, concat("list.yaml, line 2: ", cause));
+  }
+  expect_of_yaml("# nothing\n", 255, "lists no problem");
+}
+
+// A replay of the profile of every function makes the calls that the profile lists.
+TEST_F(BenchInput, ProfilesReplay) {
+  std::ofstream yaml(folder_ / "all.yaml");
+  std::string_view last;
+  size_t count = 0;
+  for (const Function& function : functions()) {
+    if (std::exchange(last, function.family) == function.family) continue;
+    Random random = seeded(last);
+    for (const Problem& variant : variants(last)) {
+      const Problem p = random_problem(variant, random, 8, false);
+      const bool typed = std::ranges::count(p.function->parameters, Kind::type, &Parameter::kind) > 0;
+      yaml << "- {function: " << p.function->name;
+      for (size_t at = 0; typed && at < p.types.size(); ++at)
+        yaml << ", " << type_flags[at] << ": " << p.types[at]->name;
+      for (const auto key : split("transa transb uplo side diag m n k kl ku batch_count lda ldb ldc ldd incx incy "
+                                  "stride_a stride_b stride_c stride_d stride_x stride_y"))
+        yaml << ", " << key << ": " << p.text(key);
+      yaml << "}\n";
+      ++count;
+    }
+  }
+  yaml.close();
+  const auto profile_of = [&](const char* input, const char* output, std::string_view text) {
+    expect(concat("-i 1 -j 0 --yaml ", input), 0, text, concat("ROCBLAS_LAYER=4 ROCBLAS_LOG_PROFILE_PATH=", output));
+    const std::string log = read(output);
+    std::set<std::string> calls;
+    for (const auto line : split(log, "\n")) calls.emplace(line.substr(0, line.find("call_count")));
+    return calls;
+  };
+  const auto logged = profile_of("all.yaml", "first.yaml", concat("from ", count, " of ", count));
+  EXPECT_GT(logged.size(), count * 9 / 10);  // trsm_ex logs as trsm
+  EXPECT_EQ(profile_of("first.yaml", "second.yaml", concat("for ", count, " calls")), logged);
 }
 
 TEST_F(BenchInput, AChipWithoutCodeGetsAStatusAndOneLine) {
