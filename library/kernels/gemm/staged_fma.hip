@@ -27,7 +27,7 @@ void add_staged_fma_methods(Methods& methods) {
   add<Complex<double>, StagedShape{64, 32, 4, 2, 2, 2}>(methods);
   add<Half, StagedShape{64, 64, 4, 2, 2, 2}>(methods);
   add<Bfloat16, StagedShape{64, 64, 4, 2, 2, 2}>(methods);
-  add<std::int8_t, StagedShape{64, 64, 8, 2, 2, 2}>(methods);
+  add<std::int8_t, StagedShape{32, 32, 4, 2, 2, 4}>(methods);
 #endif
 }
 
