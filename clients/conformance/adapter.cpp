@@ -146,6 +146,7 @@ int hipRuntimeGetVersion(int* version) {
   return 0;
 }
 
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): HIP chose these names
 void* __hipRegisterFatBinary(void* binary) { return binary; }
 void __hipUnregisterFatBinary(void*) {}
 void __hipRegisterFunction(void*, const void* stub, const char* name) { kernel_names()[stub] = name; }
@@ -158,6 +159,7 @@ int __hipPopCallConfiguration(Dim3* grid, Dim3*, size_t*, void**) {
   *grid = pushed_grid;
   return 0;
 }
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 // No selected test launches a kernel. rocblas-bench launches one to fill gemm_ex's matrices
 // before timing, and never checks the product, so any random values of like size will do.
@@ -203,8 +205,8 @@ int mkostemp(char* pattern, int flags) {
 
 // rocBLAS: the private C++ symbols that ordinary cases use.
 
-enum hipError_t : int;
-enum rocblas_math_mode_ : int;
+enum hipError_t : int;          // NOLINT(readability-identifier-naming): mangled into imports
+enum rocblas_math_mode_ : int;  // NOLINT(readability-identifier-naming): mangled into imports
 int rocblas_internal_convert_hip_to_rocblas_status(hipError_t e) { return e ? blas_internal_error : 0; }
 int rocblas_internal_convert_hip_to_rocblas_status_and_log(hipError_t e) {
   if (e) fprintf(stderr, "adapter: HIP error %s\n", hipGetErrorName(e));
