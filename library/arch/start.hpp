@@ -52,7 +52,8 @@ void start(const Chip& chip, hipStream_t stream, const Kernel& kernel, Size firs
 // A multiprocessor has four SIMDs. Beyond two waves on each, the compiler weighs registers against waves by itself.
 template <class Kernel>
 constexpr int least_waves_on_simd = [] {
-  const Size fitting = lds_bytes_of(target_family()) / greater<Size>(shared_bytes_of<Kernel>(), 1);
+  const Size fitting =
+      (64 << 10) / greater<Size>(shared_bytes_of<Kernel>(), 1);  // CDNA4 has more LDS, but no more registers
   const Size threads = lesser<Size>(resident_blocks_of<Kernel>(), fitting) * Kernel::threads;
   return threads >= Size{2} * 4 * lanes_of(target_family()) ? 2 : 1;
 }();

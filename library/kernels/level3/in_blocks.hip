@@ -216,9 +216,11 @@ template <class T, class Instruction, int Vectors> struct InBlocks : TriangularP
     if (near >= (Left ? place.rows : place.vectors)) return;
     Run<T, share> values{};
     auto& tile = shared_memory<Shared>().x;
-    if (!zeros)
-      repeat<share>([&](int i) { values[i] = Left ? at(tile, far + i * gap, near) : at(tile, near, far + i * gap); });
+    repeat<share>([&](int i) {
+      if (!zeros) values[i] = Left ? at(tile, far + i * gap, near) : at(tile, near, far + i * gap);
+    });
     T* corner = member<T>(x, place.member) + place.row * entry_step(x) + place.vector * vector_step(x);
+    repeat<share>([&](int i) { values[i] = settled(values[i]); });  // else AMD's compiler keeps them in scratch
     scatter(corner + near + far * x.step, gap * x.step, divide_up((Left ? place.vectors : place.rows) - far, gap),
             values);
   }
