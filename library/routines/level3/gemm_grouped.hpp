@@ -27,17 +27,17 @@ struct GemmGrouped {
   const Op* transb_array;
   Sizes m_array, n_array, k_array;
   Scalar alpha_array;
-  const void* a_array;
+  const void* Aarray;
   Type a_type = alpha_array.type;
   Sizes lda_array;
-  const void* b_array;
+  const void* Barray;
   Type b_type = a_type;
   Sizes ldb_array;
   Scalar beta_array;
-  const void* c_array;
+  const void* Carray;
   Type c_type = a_type;
   Sizes ldc_array;
-  const void* d_array = c_array;
+  const void* Darray = Carray;
   Type d_type = c_type;
   Sizes ldd_array = ldc_array;
   Size group_count;
@@ -62,11 +62,11 @@ struct GemmGrouped {
             n_array[g],
             k_array[g],
             scalar(alpha_array),
-            matrices(a_array, a_type, lda_array),
-            matrices(b_array, b_type, ldb_array),
+            matrices(Aarray, a_type, lda_array),
+            matrices(Barray, b_type, ldb_array),
             scalar(beta_array),
-            matrices(c_array, c_type, ldc_array),
-            matrices(d_array, d_type, ldd_array),
+            matrices(Carray, c_type, ldc_array),
+            matrices(Darray, d_type, ldd_array),
             group_size[g],
             compute_type,
             algo,
