@@ -49,6 +49,44 @@ TEST(Level3, LargeMatricesWithAnyWorkspace) {
   }
 }
 
+// A long product is cut into slices, which a pointer array of one member must not be taken to list.
+TEST(Level3, OneThinMemberOfAPointerArray) {
+  const Handle handle;
+  expect_right(handle, with(problem("symm_batched", "d"), {{"m", 8}, {"n", 5000}}));
+  expect_right(handle, with(problem("gemm_batched", "s"), {{"m", 5000}, {"n", 8}, {"k", 8}}));
+}
+
+// The last panel is a single tile, beside zeros that are never copied.
+TEST(Trmm, TrianglesCopiedInPanels) {
+  const Handle handle(1000);
+  Problem p = problem("trmm", "d");
+  p.out_of_place = true;
+  for_each_form(p, 1030, 20, [&](const Problem& form) { expect_right(handle, form); });
+}
+
+TEST(Trsm, DeviceAlphaOfZeroReadsNoTriangle) {
+  const Handle handle;
+  Problem p = with(problem("trsm_batched", "s"), {{"m", on_gpu() ? 4096 : 1100}, {"n", on_gpu() ? 1024 : 128}});
+  p.alpha = 0;
+  p.device_mode = true;
+  Trial trial(p);
+  const void* const nowhere = nullptr;
+  const DeviceMemory members = upload(static_cast<const void*>(&nowhere), sizeof nowhere);
+  Call call = trial.call();
+  call["a"] = Word::to(members.get());
+  handle.set_device_mode(true);
+  expect_verified(trial, call(handle));
+}
+
+TEST(Level3, SizeQueryRefusesUnknownTypes) {
+  const Handle handle;
+  check(rocblas_start_device_memory_size_query(handle));
+  EXPECT_EQ(
+      rocblas_syrk_ex(handle, rocblas_fill_lower, rocblas_operation_none, 8, 8, nullptr, nullptr, rocblas_datatype_u8_r,
+                      8, nullptr, nullptr, rocblas_datatype_f32_r, 8, rocblas_datatype_f32_r),
+      rocblas_status_not_implemented);
+}
+
 TEST(Level3, TransposesThatWouldBreakTheSymmetryAreRefused) {
   const Handle handle;
   for (const std::string_view family : {"syrk", "syr2k", "syrkx", "herk", "her2k", "herkx", "geam_ex"}) {

@@ -137,7 +137,12 @@ rocblas_status rocblas_device_malloc_ptr(rocblas_device_malloc_base* ptr, void**
 
 rocblas_status rocblas_device_malloc_free(rocblas_device_malloc_base* ptr) {
   if (ptr == nullptr) return rocblas_status_success;
-  const Queue::Call call(ptr->queue);
-  delete ptr;
-  return rocblas_status_success;
+  Queue& queue = ptr->queue;
+  const Queue::Call call(queue);
+  const std::unique_ptr<rocblas_device_malloc_base> loan(ptr);
+  return guarded([&] {
+    // The borrower's own kernels are then part of the use that the next one waits for.
+    if (!queue.sizing() && !queue.capturing()) queue.workspace.begin_use(queue.stream);
+    return rocblas_status_success;
+  });
 }

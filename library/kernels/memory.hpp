@@ -92,6 +92,7 @@ class Workspace {
 
   // Null if the bytes cannot be had. What is already taken stays valid when the workspace grows.
   std::byte* take(Size bytes, hipStream_t stream);
+  void begin_use(hipStream_t stream) { handover_.begin_use(stream); }  // of what is already taken
   void give_back_to(Size taken) { taken_ = taken; }
   void end_use(hipStream_t stream) noexcept;
 

@@ -104,12 +104,18 @@ struct Scalar {
   const void* pointer = nullptr;
   Type type = types::none;
   bool conjugate = false;   // of what `pointer` points to
+  bool only_gates = false;  // the scalar is `value`, or zero if what `pointer` points to is
   Size stride = 0;          // between the members of a batch
   Complex<double> value{};  // holds every scalar type exactly
 
   static Scalar of(double number) { return {.value = {number, 0}}; }
 
-  Scalar conjugated() const { return {pointer, type, !conjugate, stride, conjugate_if(true, value)}; }
+  Scalar conjugated() const { return {pointer, type, !conjugate, only_gates, stride, conjugate_if(true, value)}; }
+
+  // `number`, unless this scalar is zero.
+  Scalar gating(double number) const {
+    return pointer == nullptr ? of(is(0) ? 0 : number) : Scalar{pointer, type, false, true, stride, {number, 0}};
+  }
 
   // False if only the device knows.
   bool is(double number) const { return pointer == nullptr && value == Complex<double>{number, 0}; }
@@ -117,7 +123,11 @@ struct Scalar {
 
   template <class T> ROOK_ANYWHERE T get(Size member = 0) const {
     if (pointer == nullptr) return convert<T>(value);
-    const Size at = member * stride;
+    const T stored = read<T>(member * stride);
+    return only_gates && !(stored == T{}) ? convert<T>(value) : stored;
+  }
+
+  template <class T> ROOK_ANYWHERE T read(Size at) const {
     // No scalar is wider than the arithmetic that it enters, so a kernel holds only the cases that can occur.
     if constexpr (is_complex<T>) {
       if (type == type_of<T>) return conjugate_if(conjugate, static_cast<const T*>(pointer)[at]);

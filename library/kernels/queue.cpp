@@ -1,7 +1,6 @@
 #include "kernels/queue.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "arch/error.hpp"
 
@@ -31,7 +30,7 @@ Size Queue::room() const {
 
 // A graph may be replayed on any stream, beside the handle's other work and after its end, so it owns what it uses.
 void* Queue::allocate_in_graph(Size bytes) {
-  void*& memory = in_graph_.emplace_back();
+  void* memory = nullptr;
   must(hipMallocAsync(&memory, bytes, stream));
   return memory;
 }
@@ -40,9 +39,9 @@ Scratch* Queue::scratch() {
   if (sizing()) return placeholder<Scratch>();
   if (scratch_ != nullptr) return scratch_;
   if (!capturing()) return scratch_ = scratches_.begin_use(stream);
-  void* memory = allocate_in_graph(sizeof(Scratch));
-  must(hipMemsetAsync(memory, 0, sizeof(Scratch::counters), stream));
-  return scratch_ = static_cast<Scratch*>(memory);
+  scratch_ = static_cast<Scratch*>(allocate_in_graph(sizeof(Scratch)));
+  must(hipMemsetAsync(scratch_, 0, sizeof(Scratch::counters), stream));
+  return scratch_;
 }
 
 Queue::Lease::Lease(Queue& queue, Size bytes)
@@ -55,6 +54,7 @@ Queue::Lease::Lease(Queue& queue, Size bytes)
     data = placeholder<std::byte>();
   } else if (queue.capturing()) {
     data = static_cast<std::byte*>(queue.allocate_in_graph(bytes));
+    is_in_graph_ = true;
     queue.unpooled_ += round_up(bytes, Workspace::alignment);
   } else {
     data = queue.workspace.take(bytes, queue.stream);
@@ -62,20 +62,13 @@ Queue::Lease::Lease(Queue& queue, Size bytes)
 }
 
 Queue::Lease::~Lease() {
-  // At once, so that the graph can use the memory again for the next product of a recursion.
-  if (const auto owned = std::ranges::find(queue_.in_graph_, data);
-      data != nullptr && owned != queue_.in_graph_.end()) {
-    ignore(hipFreeAsync(std::exchange(*owned, nullptr), queue_.stream));
-  }
+  if (is_in_graph_) ignore(hipFreeAsync(data, queue_.stream));
   queue_.workspace.give_back_to(taken_);
   queue_.unpooled_ = unpooled_;
 }
 
 void Queue::end_call() noexcept {
-  for (void* memory : in_graph_) {
-    if (memory != nullptr) static_cast<void>(hipFreeAsync(memory, stream));
-  }
-  in_graph_.clear();
+  if (scratch_ != nullptr && *capturing_) ignore(hipFreeAsync(scratch_, stream));
   workspace.end_use(stream);
   scratches_.end_use(stream);
   capturing_.reset();

@@ -1,14 +1,16 @@
 // All that a routine sees of its handle: a stream, the chip, the modes, and memory for the length of one call.
 #pragma once
 
+#include <memory>
 #include <optional>
-#include <vector>
 
 #include "arch/chip.hpp"
 #include "kernels/mailbox.hpp"
 #include "kernels/memory.hpp"
 
 namespace rook {
+
+struct RecentPlans;
 
 class Queue {
  public:
@@ -22,6 +24,7 @@ class Queue {
   bool force_fma = false;     // keeps single precision off the matrix cores
   hipEvent_t gemm_start = nullptr, gemm_stop = nullptr;
   double* gemm_fitness = nullptr;
+  std::shared_ptr<RecentPlans> recent_plans;  // the GEMM engine's
 
   // Set during a size query, to the most workspace wanted so far. Routines then run as usual but launch nothing.
   std::optional<Size> wanted_bytes;
@@ -58,6 +61,7 @@ class Queue {
    private:
     Queue& queue_;
     Size taken_, unpooled_;
+    bool is_in_graph_ = false;
   };
 
   bool capturing();
@@ -72,7 +76,6 @@ class Queue {
   // These last for one call.
   std::optional<bool> capturing_;
   Scratch* scratch_ = nullptr;
-  std::vector<void*> in_graph_;
   Size unpooled_ = 0;  // leased while sizing or capturing, and so not from the workspace
 };
 

@@ -2,14 +2,12 @@
 #include "kernels/gemm/gemm.hpp"
 
 #include <algorithm>
-#include <array>
 #include <memory>
 
 #include "kernels/gemm/plan.hpp"
 #include "kernels/level2/matvec.hpp"
 
 namespace rook {
-namespace {
 
 struct Choice {
   Plan plan;
@@ -17,19 +15,25 @@ struct Choice {
 };
 
 // Planning takes longer than a launch, and programs repeat a few problems many times.
-Choice choose(const Problem& problem) {
-  struct Entry {
+struct RecentPlans {
+  static constexpr int index_bits = 7;
+
+  struct {
     Problem problem;
     Choice choice;
-  };
-  constexpr int index_bits = 8;
-  static thread_local const auto cache = std::make_unique<std::array<Entry, 1 << index_bits>>();
+  } entries[1 << index_bits];
+};
+
+namespace {
+
+Choice choose(Queue& queue, const Problem& problem) {
+  if (queue.recent_plans == nullptr) queue.recent_plans = std::make_shared<RecentPlans>();
   std::uint64_t hash =
       problem.input + (problem.a.k_major ? 256 : 0) + (problem.b.k_major ? 512 : 0) + (problem.is_fallback ? 1024 : 0);
   for (const Size part : {problem.m, problem.n, problem.k, problem.batch_count, problem.room}) {
     hash = (hash + part) * 0x9e3779b97f4a7c15;
   }
-  Entry& entry = (*cache)[hash >> (64 - index_bits)];
+  auto& entry = queue.recent_plans->entries[hash >> (64 - RecentPlans::index_bits)];
   if (entry.problem != problem) {
     const Plan plan = best_plan(problem);
     entry = {problem, {plan, plan.schedule()}};
@@ -65,7 +69,7 @@ void run_panel(Queue& queue, const Product& product, Problem problem, const Choi
   if (!splits) return;
   problem.method = nullptr;
   problem.fma_only = problem.is_fallback = true;
-  launch(queue, product, choose(problem), memory, true);
+  launch(queue, product, choose(queue, problem), memory, true);
 }
 
 void run(Queue& queue, const Product& product, Problem problem, const Choice& choice, std::byte* memory) {
@@ -83,7 +87,7 @@ void run(Queue& queue, const Product& product, Problem problem, const Choice& ch
           Problem part = Problem::of(queue, panel);
           part.room = problem.room;
           part.method = plan.method;
-          run_panel(queue, panel, part, choose(part), memory);
+          run_panel(queue, panel, part, choose(queue, part), memory);
         }
       }
     }
@@ -148,12 +152,12 @@ void multiply(Queue& queue, const Product& given, int solution) {
   if (solution <= 0 && is_matvec(product, problem)) return matvec(queue, as_matvec(product));
   problem.solution = std::max(solution, 0);
 
-  Choice choice = choose(problem);
+  Choice choice = choose(queue, problem);
   const Queue::Lease workspace(queue, choice.plan.bytes() > Scratch::partial_bytes ? choice.plan.bytes() : 0);
   if (workspace.data == nullptr) {  // the device is out of memory
     problem.room = Scratch::partial_bytes;
     problem.solution = 0;
-    choice = choose(problem);
+    choice = choose(queue, problem);
   }
   const Plan& plan = choice.plan;
   queue.plan = {plan.method->name.c_str(), plan.parts};

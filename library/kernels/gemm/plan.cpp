@@ -253,6 +253,7 @@ Plan best_plan(const Problem& problem) {
     offer_plans(problem, candidate, keep_if_best,
                 [&, least = least] { return least + least_cost_of_cut < best.clocks; });
   }
+  if (best.method == nullptr) throw Error{rocblas_status_not_implemented};  // a size query checks no types
   return best;
 }
 

@@ -101,7 +101,7 @@ class Schedule {
       index = whole_tiles + cut_tile;
     }
     piece.member = index;
-    if (tiles_in_member_.value == 1) return piece;
+    if (tiles_in_member_.value == 1 && !has_zeros) return piece;
     const auto [member, tile] = tiles_in_member_.divide(index);
     const bool longest_is_last = nonzero_.fill == rocblas_fill_lower;
     const auto [band, in_band] = tiles_in_band_.divide(longest_is_last ? tiles_in_member_.value - 1 - tile : tile);

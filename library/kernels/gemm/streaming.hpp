@@ -42,7 +42,7 @@ template <class T, class Instruction, DirectShape Shape> struct Streaming : Job 
     const Product& whole = job.product;
     const bool is_tall = whole.m >= whole.n;
     const Size length = is_tall ? whole.m : whole.n, slice = is_tall ? Shape.rows : Shape.columns;
-    if (whole.batch_count > 1 || whole.a.matrix.indirect || length < 2 * slice) return run_batch(queue, whole);
+    if (whole.batch_count > 1 || whole.d.indirect || length < 2 * slice) return run_batch(queue, whole);
     Product slices = whole.part({}, {is_tall ? slice : whole.m, is_tall ? whole.n : slice, whole.k, 1});
     slices.batch_count = length / slice;
     slices.a.matrix.stride = is_tall ? slice * whole.a.row_step() : 0;

@@ -139,7 +139,6 @@ void trmm(Queue& queue, const TriangularProblem& p) {
   if (!queue.sizing()) trmm(queue, earlier);
 }
 
-// If the device's alpha turns out to be zero, the leaves write zeros over whatever the products made.
 void trsm(Queue& queue, const TriangularProblem& p) {
   if (p.alpha.is(0)) return blend(queue, copy_of(p, p.alpha, p.x));
   if (p.order <= thread_order) return act_in_threads(queue, p, Task::solve);
@@ -149,8 +148,8 @@ void trsm(Queue& queue, const TriangularProblem& p) {
   const TriangularProblem earlier = part_of(p, halves.earlier);
   TriangularProblem later = part_of(p, halves.later);
   trsm(queue, earlier);
-  apply(queue, later, Scalar::of(-1), link_of(p, halves), earlier.x, earlier.order, p.scaled ? Scalar::of(1) : p.alpha,
-        later.b);
+  apply(queue, later, p.alpha.gating(-1), link_of(p, halves), earlier.x, earlier.order,
+        p.scaled ? Scalar::of(1) : p.alpha, later.b);
   later.b = later.x;
   later.scaled = true;
   if (!queue.sizing()) trsm(queue, later);
