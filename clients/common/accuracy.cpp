@@ -36,7 +36,7 @@ std::string_view name(Data data) {
 }
 
 std::vector<Accuracy::Size> Accuracy::sizes() {
-  if (on_gpu()) return {{512, 32}, {512, 256}, {256, 1024}, {256, 8192}, {24, 1000000}};
+  if (on_gpu()) return {{512, 32}, {1280, 256}, {1024, 1024}, {256, 8192}, {24, 1000000}};
   return {{128, 32}, {96, 256}, {48, 1024}};
 }
 

@@ -24,15 +24,15 @@ struct Costs {
 };
 
 constexpr Costs costs[] = {
-    {0.46, 0.46, 0.46, 63, 0.1, 0.4, 600, 30, 0.1, 0.7, 2100, 3200},  // elementwise
-    {0.30, 0.92, 0.67, 50, 3.4, 10, 820, 25, 5.2, 49, 1420, 4560},    // direct
-    {0.30, 0.77, 0.61, 43, 4.0, 17, 520, 215, 3.6, 47, 210, 6300},    // streaming
-    {0.76, 1.00, 0.85, 27, 4.4, 66, 1530, 15, 6.3, 45, 3750, 3300},   // staged
-    {0.99, 0.99, 0.99, 70, 16, 260, 0, 49, 1.0, 1110, 0, 6400},       // hopper
+    {0.52, 0.52, 0.52, 96, 0.1, 0.4, 570, 28, 0.1, 0.7, 2000, 3100},  // elementwise
+    {0.32, 1.00, 0.74, 63, 3.2, 8.5, 790, 25, 5.3, 49, 1360, 4300},   // direct
+    {0.32, 0.83, 0.67, 52, 3.9, 14, 510, 230, 3.6, 49, 200, 6000},    // streaming
+    {0.77, 1.00, 0.88, 30, 4.2, 63, 1490, 15, 6.4, 43, 3650, 3200},   // staged
+    {1.00, 1.00, 1.00, 89, 15, 230, 0, 52, 1.0, 1070, 0, 6300},       // hopper
 };
 
 // Bytes are for a clock of one multiprocessor.
-constexpr double memory_bytes = 16.5, partial_bytes = 13.1, copied_bytes = 9.1, combined_bytes = 78;
+constexpr double memory_bytes = 17.5, cache_bytes = 300, partial_bytes = 13.4, copied_bytes = 9.1, combined_bytes = 81;
 constexpr double copy_launch = 6600, fallback_launch = 1600, cluster_launch = 500;
 constexpr double combine_latency = least_cost_of_cut, gather_busy = 130, lone_wave_slowdown = 6.4;
 
@@ -64,16 +64,24 @@ double narrow_loads(const Problem& problem, const Plan& plan) {
   return method.loop == Loop::hopper ? std::max(a, b) : a + b;
 }
 
+// That one block or wave loads in a step.
+double step_bytes(const Problem& problem, const Plan& plan) {
+  const Method& method = *plan.method;
+  const Size rows = std::min<Size>(plan.panel.m, method.rows), columns = std::min<Size>(plan.panel.n, method.columns);
+  return (real(rows) + real(columns) / plan.blocks_in_team()) * method.step * bytes_of(problem.input) *
+         (method.splits ? 1.5 : 1);
+}
+
 // Of one panel, without the launch and the limit of the memory.
 double loop_clocks(const Problem& problem, const Plan& plan) {
   const Method& method = *plan.method;
   const Costs& cost = costs_of(method);
   const Chip& chip = *problem.chip;
   const int blocks = plan.blocks_in_team(), turns = plan.team / blocks, sums = method.rows * method.columns;
-  const double rows = real(std::min<Size>(plan.panel.m, method.rows)),
-               columns = real(std::min<Size>(plan.panel.n, method.columns));
+  const double rows = real(std::min<Size>(plan.panel.m, method.rows));
+  const double columns = real(std::min<Size>(plan.panel.n, method.columns));
+  const double loaded = step_bytes(problem, plan);
 
-  const double loaded = (rows + columns / blocks) * method.step * bytes_of(problem.input) * (method.splits ? 1.5 : 1);
   const double step_busy = overlapped(overlapped(sums * method.step / rate_of(method, chip), loaded / cost.load_bytes),
                                       narrow_loads(problem, plan) * cost.narrow_load + cost.step_busy);
   const double step_latency = method.has_wave_tiles() ? cost.step_latency + lone_wave_slowdown * step_busy
@@ -114,6 +122,8 @@ double estimate(const Problem& problem, const Plan& plan) {
   const double traffic = ((m + n) * k * bytes_of(problem.input) + m * n * bytes_of(problem.output)) * members;
   double clocks = overlapped(loop_clocks(problem, plan), traffic / processors / memory_bytes) + costs_of(method).launch;
   if (plan.blocks_in_team() > 1) clocks += cluster_launch;
+  const double steps = real(plan.tiles() * plan.blocks_in_team()) * real(divide_up(plan.panel.k, method.step));
+  clocks += steps * step_bytes(problem, plan) / processors / cache_bytes;
 
   const double tile_bytes = method.rows * method.columns * method.sum_bytes;
   for (int count = plan.parts; count > 1; count = divide_up(count, Schedule::fan_in)) {

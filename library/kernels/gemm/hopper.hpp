@@ -129,13 +129,20 @@ template <class Tile> struct Hopper : Job {
       }
       Tile tile;
       if (scalars.has_product() && steps > 0) tile.accumulate(product, ring, static_cast<int>(steps));
-      if constexpr (has_outbox) {
-        if (is_boxed) return box(scalars, tile, outbox_parity);
+      const bool adds_c = !is_boxed || (scalars.reads_c() && !c_is_mapped);
+      Piece piece{};
+      if (adds_c) {
+        piece = schedule[opaque(index)];  // again, so that it holds no registers in the loop
+        if (!combine(schedule, piece, rank * multiplying_waves + wave, team * multiplying_waves, tile)) return;
       }
-      const Piece piece = schedule[opaque(index)];  // again, so that it holds no registers in the loop
-      if (!combine(schedule, piece, rank * multiplying_waves + wave, team * multiplying_waves, tile)) return;
-      const Size row = piece.row + rank * Tile::block_rows + Tile::first_row(wave);
-      store(scalars, Window<Tile>(product, piece.member, row, piece.column + Tile::first_column(wave)), tile);
+      Outputs outputs(scalars, tile);
+      if (adds_c) {
+        const Size row = piece.row + rank * Tile::block_rows + Tile::first_row(wave);
+        const Window<Tile> window(product, piece.member, row, piece.column + Tile::first_column(wave));
+        outputs.add_c(scalars, window);
+        if (!is_boxed) return outputs.write(window);
+      }
+      if constexpr (has_outbox) box(outputs.values, adds_c ? 0 : scalars.beta, outbox_parity);
     });
   }
 
@@ -150,12 +157,11 @@ template <class Tile> struct Hopper : Job {
     }
   }
 
-  ROOK_DEVICE void box(const Scalars<T>& scalars, const Tile& tile, unsigned& parity) const {
+  ROOK_DEVICE void box(float (&values)[Tile::count], float beta, unsigned& parity) const {
     auto& shared = shared_memory<Shared>();
     const int group = wave_index() / 4;
-    Outputs outputs(scalars, tile);
     shared.turns[group].ready.wait(parity);
-    Outbox::update(shared.outboxes[group], scalars.beta, outputs.values);
+    Outbox::update(shared.outboxes[group], beta, values);
     if (lane_index() == 0) shared.turns[group].filled.arrive();
     parity ^= 1;
   }
@@ -166,15 +172,15 @@ template <class Tile> struct Hopper : Job {
     const bool reads_c = uniform<int>(Scalars<T>(product).reads_c()) != 0, is_elected = hopper::is_elected();
     unsigned parity = 0;
     each_piece(my_team, schedule.whole_tiles, [&](Size index) {
-      if (!reads_c && is_elected) turns.ready.arrive();
+      if (!(reads_c && c_is_mapped) && is_elected) turns.ready.arrive();
       const Piece piece = schedule[index];
       const hopper::Coordinates at{static_cast<int>(piece.row) + rank * Tile::block_rows + 64 * group,
                                    static_cast<int>(piece.column), static_cast<int>(piece.member)};
-      if (reads_c && !c_is_mapped) Outbox::template copy<true>(boxes, product, at);
-      if (reads_c && is_elected) c_is_mapped ? Outbox::fetch(boxes, c_map, at, turns.ready) : turns.ready.arrive();
+      if (reads_c && !c_is_mapped) Outbox::prefetch_c(product, at);
+      if (reads_c && c_is_mapped && is_elected) Outbox::fetch(boxes, c_map, at, turns.ready);
       turns.filled.wait(parity);
       parity ^= 1;
-      if (!d_is_mapped) Outbox::template copy<false>(boxes, product, at);
+      if (!d_is_mapped) Outbox::copy(boxes, product, at);
       if (d_is_mapped && is_elected) Outbox::send(boxes, d_map, at);
       synchronize_wave();
     });

@@ -59,37 +59,37 @@ template <class T, int Columns> struct Boxes {
     hopper::wait_for_stores();
   }
 
-  // By one wave, for a matrix that the accelerator cannot address: into the boxes, or out of them.
-  template <bool In> static ROOK_DEVICE void copy(std::byte* boxes, const Product& product, hopper::Coordinates at) {
-    const Operand& matrix = In ? product.c : product.d;
-    const int lane = lane_index(), rows = static_cast<int>(product.m) - at.inner;
-    const int columns = lesser(Columns, static_cast<int>(product.n) - at.outer);
-    T* next = opaque(member<T>(matrix, at.member) + (at.inner + lane) + at.outer * matrix.step);
-    // One wave has too few loads in flight to wait for memory with each.
-    for (int j = lane; In && j < columns && rows > 0; j += 32) {
-      const T* column = next - lane + j * matrix.step;
+  // By one wave, for a c that the accelerator cannot read: the warpgroup then finds it in the cache.
+  static ROOK_DEVICE void prefetch_c(const Product& product, hopper::Coordinates at) {
+    const int rows = lesser(64, static_cast<int>(product.m) - at.inner);
+    for (int j = lane_index(); j < columns_at(product, at) && rows > 0; j += 32) {
+      const T* column = member<const T>(product.c, at.member) + at.inner + (at.outer + j) * product.c.step;
       prefetch(column);
-      prefetch(column + lesser(rows, 64) - 1);
+      prefetch(column + rows - 1);
     }
-    constexpr int count = 16;  // elements at a time, two for each column
+  }
+
+  // By one wave, for a d that the accelerator cannot write.
+  static ROOK_DEVICE void copy(const std::byte* boxes, const Product& product, hopper::Coordinates at) {
+    const int lane = lane_index(), rows = static_cast<int>(product.m) - at.inner, columns = columns_at(product, at);
+    T* next = opaque(member<T>(product.d, at.member) + (at.inner + lane) + at.outer * product.d.step);
     ROOK_NO_UNROLL
-    for (int first = 0; first < columns; first += count / 2) {
-      T elements[count] = {};
-      const auto boxed = [&](int i) -> T& {
-        return *reinterpret_cast<T*>(boxes + first * 128 +
-                                     hopper::swizzled<128>(i / 2 * 128 + (i % 2 * 32 + lane) * 2));
-      };
-      if (!In) repeat<count>([&](int i) { elements[i] = boxed(i); });
-      repeat<count>([&](int i) {
-        if (first + i / 2 < columns && i % 2 * 32 + lane < rows) {
-          In ? elements[i] = next[i % 2 * 32] : next[i % 2 * 32] = elements[i];
-        }
-        if (i % 2 == 1) next = opaque(next + matrix.step);
+    for (int first = 0; first < columns; first += 8) {
+      T elements[16];
+      repeat<16>([&](int i) {
+        const int place = hopper::swizzled<128>(i / 2 * 128 + (i % 2 * 32 + lane) * 2);
+        elements[i] = *reinterpret_cast<const T*>(boxes + first * 128 + place);
       });
-      if (In) repeat<count>([&](int i) { boxed(i) = elements[i]; });
+      repeat<16>([&](int i) {
+        if (first + i / 2 < columns && i % 2 * 32 + lane < rows) next[i % 2 * 32] = elements[i];
+        if (i % 2 == 1) next = opaque(next + product.d.step);
+      });
     }
     hopper::fence_shared_memory();
-    synchronize_wave();
+  }
+
+  static ROOK_DEVICE int columns_at(const Product& product, hopper::Coordinates at) {
+    return lesser(Columns, static_cast<int>(product.n) - at.outer);
   }
 };
 

@@ -57,7 +57,7 @@ bool choose_panel(const Problem& problem, Plan& best) {
   panel.batch_count = 1;
   for (Size down = 1, across = 1;;) {
     // Few tiles will want room for partial sums.
-    const Size room = problem.room - (plan.tiles() < 2 * slots(*problem.chip, *plan.method, 1) ? problem.room / 4 : 0);
+    const Size room = problem.room - (plan.tiles() < 2 * slots(*problem.chip, *plan.method, 1) ? problem.room / 8 : 0);
     panel.k = problem.k;
     if (const Size bytes = size_copies(problem, plan); bytes <= room) {
       panel.batch_count = evened(problem.batch_count, room / bytes, 1);
