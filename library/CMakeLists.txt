@@ -30,6 +30,7 @@ target_include_directories(rocblas PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 target_link_libraries(rocblas PUBLIC hip::host PRIVATE fmt::fmt-header-only $<TARGET_NAME_IF_EXISTS:CUDA::cudart_static>)
 set_target_properties(rocblas PROPERTIES SOVERSION ${ROCBLAS_ABI} LINKER_LANGUAGE CXX)
 rook_export_only(rocblas exports.map)
+target_link_options(rocblas PRIVATE LINKER:-z,nodelete) # handles, queued kernels and graphs may outlive a dlclose
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   return() # the remaining targets and tests are for work on rookBLAS itself

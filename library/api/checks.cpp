@@ -56,29 +56,31 @@ Checks& Checks::batch_scalars(Scalar& alpha, Scalar* beta) {
   return require(shared || !handle_.queue.host_pointers, rocblas_status_not_implemented);
 }
 
-bool Checks::fits_in_memory(const Described& described) const {
-  const auto span = [](Size count, Size step) {
-    return std::abs(static_cast<double>(count - 1) * static_cast<double>(step));
-  };
-  const Operand& operand = *described.operand;
-  const Shape& shape = described.shape;
-  const Size step = shape.layout == Shape::Layout::packed ? shape.rows / 2 : operand.step;
-  const double elements =
-      static_cast<double>(shape.height()) + span(shape.columns, step) + span(batch_count_, operand.stride);
-  return elements * bytes_of(operand.type) < 0x1p63;
+// The limits are beyond any memory, and leave the planners bits to spare for padding and copies. Elements that a zero
+// step or stride repeats count towards the second.
+Checks& Checks::spans() {
+  constexpr double longest_span = 0x1p52, most_bytes = 0x1p56;
+  const auto real = [](Size size) { return static_cast<double>(size); };
+  const auto span = [&](Size count, Size step) { return count > 1 ? std::abs(real(count - 1) * real(step)) : 0; };
+  for (const auto& [operand, shape, use] : described()) {
+    const Size step = shape.layout == Shape::Layout::packed ? shape.rows / 2 : operand->step;
+    const double size = bytes_of(operand->type), height = real(shape.height());
+    const double bytes = size * height * real(shape.columns) * real(batch_count_);
+    const double length = size * (height + span(shape.columns, step) + span(batch_count_, operand->stride));
+    require(bytes == 0 || (length < longest_span && bytes < most_bytes), rocblas_status_invalid_size);
+  }
+  return *this;
 }
 
 Checks& Checks::operands() {
-  if (past_sizes().verdict_) return *this;
+  if (past_sizes().spans().verdict_) return *this;
   // Scalars that are still unknown here cannot be waited for. A null operand is then taken to be unneeded.
   const auto is_unknown = [](Factor factor) { return factor.scalar->pointer != nullptr; };
   const bool undecidable = !handle_.queue.host_pointers && std::any_of(scalars_, scalars_ + scalar_count_, is_unknown);
   for (const Described& each : described()) {
     Scalar* factor = each.use.factor;
-    if (factor != nullptr && factor->is(0)) continue;
-    if (each.operand->data != nullptr) {
-      require(fits_in_memory(each), rocblas_status_invalid_size);
-    } else if (undecidable && factor != nullptr) {
+    if (each.operand->data != nullptr || (factor != nullptr && factor->is(0))) continue;
+    if (undecidable && factor != nullptr) {
       *factor = {.type = factor->type};
     } else {
       require(false, undecidable && may_leave_output_ ? rocblas_status_success : rocblas_status_invalid_pointer);

@@ -108,8 +108,8 @@ class Checks {
 
  private:
   // A size query has no pointers to check.
-  Checks& past_sizes() { return require(!handle_.queue.sizing(), rocblas_status_continue); }
-  bool fits_in_memory(const Described& described) const;
+  Checks& past_sizes() { return handle_.queue.sizing() ? spans().require(false, rocblas_status_continue) : *this; }
+  Checks& spans();
 
   struct Factor {
     Scalar* scalar;

@@ -42,7 +42,11 @@ void Mailbox::collect(void* results, Size count, int bytes, hipStream_t stream) 
 void wait_asleep(hipStream_t stream) {
   const BesideCaptures allowed;
   hipEvent_t done = nullptr;
-  must(hipEventCreateWithFlags(&done, hipEventBlockingSync | hipEventDisableTiming));
+  if (const hipError_t error = hipEventCreateWithFlags(&done, hipEventBlockingSync | hipEventDisableTiming);
+      error != hipSuccess) {
+    ignore(error);
+    return must(hipStreamSynchronize(stream));  // else the kernel could post its results during the next call
+  }
   hipError_t error = hipEventRecord(done, stream);
   if (error == hipSuccess) error = hipEventSynchronize(done);
   ignore(hipEventDestroy(done));

@@ -7,19 +7,6 @@
 #include "arch/error.hpp"
 
 namespace rook {
-namespace {
-
-Scratch* new_scratch(hipStream_t stream) {
-  const BesideCaptures allowed;
-  void* memory = nullptr;
-  must(hipMalloc(&memory, sizeof(Scratch)));
-  const hipError_t cleared = hipMemsetAsync(memory, 0, sizeof(Scratch::counters), stream);
-  if (cleared != hipSuccess) ignore(hipFree(memory));
-  must(cleared);
-  return static_cast<Scratch*>(memory);
-}
-
-}  // namespace
 
 Handover::~Handover() {
   if (last_use_ != nullptr) ignore(hipEventDestroy(last_use_));
@@ -46,7 +33,7 @@ void Handover::wait_on_host() {
 }
 
 Scratches::~Scratches() {
-  for (Scratch* scratch : {first_, shared_}) {
+  for (Scratch* scratch : {first_.scratch, shared_.scratch}) {
     if (scratch != nullptr) ignore(hipFree(scratch));  // waits for the device
   }
 }
@@ -56,9 +43,13 @@ Scratch* Scratches::begin_use(hipStream_t stream) {
   if (!first_stream_) first_stream_ = identity;
   const bool is_first = identity == *first_stream_;
   if (!is_first) handover_.begin_use(stream);
-  Scratch*& scratch = is_first ? first_ : shared_;
-  if (scratch == nullptr) scratch = new_scratch(stream);
-  return scratch;
+  Slot& slot = is_first ? first_ : shared_;
+  if (slot.is_clear) return slot.scratch;
+  const BesideCaptures allowed;
+  if (slot.scratch == nullptr) must(hipMalloc(&slot.scratch, sizeof(Scratch)));
+  must(hipMemsetAsync(slot.scratch, 0, sizeof(Scratch::counters), stream));
+  slot.is_clear = true;
+  return slot.scratch;
 }
 
 Workspace::~Workspace() { release(); }

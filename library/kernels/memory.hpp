@@ -63,10 +63,17 @@ class Scratches {
   Scratch* begin_use(hipStream_t stream);
   void end_use(hipStream_t stream) noexcept { handover_.end_use(stream); }
 
+  // After a call that failed between two launches, counters may be left raised.
+  void clear_before_next_use() noexcept { first_.is_clear = shared_.is_clear = false; }
+
  private:
+  struct Slot {
+    Scratch* scratch = nullptr;
+    bool is_clear = false;
+  };
+
   std::optional<std::uint64_t> first_stream_;
-  Scratch* first_ = nullptr;
-  Scratch* shared_ = nullptr;
+  Slot first_, shared_;
   Handover handover_;
 };
 

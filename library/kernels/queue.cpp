@@ -1,6 +1,7 @@
 #include "kernels/queue.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include "arch/error.hpp"
 
@@ -69,6 +70,7 @@ Queue::Lease::~Lease() {
 
 void Queue::end_call() noexcept {
   if (scratch_ != nullptr && *capturing_) ignore(hipFreeAsync(scratch_, stream));
+  if (scratch_ != nullptr && std::uncaught_exceptions() > 0) scratches_.clear_before_next_use();
   workspace.end_use(stream);
   scratches_.end_use(stream);
   capturing_.reset();

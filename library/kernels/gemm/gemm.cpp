@@ -154,6 +154,7 @@ void multiply(Queue& queue, const Product& given, int solution) {
 
   Choice choice = choose(queue, problem);
   const Queue::Lease workspace(queue, choice.plan.bytes() > Scratch::partial_bytes ? choice.plan.bytes() : 0);
+  if (queue.sizing()) return;
   if (workspace.data == nullptr) {  // the device is out of memory
     problem.room = Scratch::partial_bytes;
     problem.solution = 0;

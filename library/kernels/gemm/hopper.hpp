@@ -218,7 +218,6 @@ template <class Tile> struct Hopper : Job {
   }
 
   static void run(Queue& queue, const Job& job) {
-    if (queue.sizing()) return;
     const Product& p = job.product;
     Hopper kernel{job};
     kernel.teams = static_cast<int>(lesser<Size>(job.schedule.pieces, queue.chip.multiprocessors / job.team));
