@@ -47,13 +47,22 @@ add_dependencies(rocblas-test rocblas-bench)
 
 function(add_posed_test name chip filter)
   add_test(NAME ${name} COMMAND rocblas-test --gtest_brief=1 --gtest_filter=${filter} ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "MINIHIP_CHIP=${chip};OPENBLAS_NUM_THREADS=1")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "MINIHIP_CHIP=${chip};MINIHIP_DEVICES=2;OPENBLAS_NUM_THREADS=1")
 endfunction()
 
-if(ROOK_BACKEND STREQUAL "host")
+if(ROOK_SANITIZE STREQUAL "thread")
+  add_posed_test(rocblas-test-threads cpu "*Threads*:Lifetime.*:-*ManyHandles*")
+elseif(ROOK_SANITIZE)
+  # Each chip runs the kernels that the one before it lacks. A sanitizer's allocator keeps freed memory.
+  add_posed_test(rocblas-test-sm_90 sm_90 -*ManyHandles*)
+  add_posed_test(rocblas-test-gfx942 gfx942 "Random.*:*GemmPlans.Ragged*:*GemmPlans.Aligned*:*Unmapped*")
+elseif(ROOK_BACKEND STREQUAL "host")
   foreach(chip cpu sm_80 sm_90 gfx942)
     add_posed_test(rocblas-test-${chip} ${chip} *)
   endforeach()
+  # Most launches then take several grids.
+  add_posed_test(rocblas-test-small-grids sm_90 "Random.*:Failures.*:Huge.*:Level?.*:*GemmPlans.Deep*")
+  set_property(TEST rocblas-test-small-grids APPEND PROPERTY ENVIRONMENT MINIHIP_MAX_BLOCKS=3)
   # These differ from one of the above in their GEMM kernels alone. `ctest -C all` runs the other tests on them too.
   set(engine "*GemmPlans.*:GemmFaults.*")
   foreach(chip gfx906 gfx908 gfx90a gfx950 gfx1100 gfx1201)

@@ -22,7 +22,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-fiel
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
 add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>") # a parent project may have chosen no build type
 if(ROOK_SANITIZE)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${ROOK_SANITIZE};-fno-sanitize-recover=all;-g1>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${ROOK_SANITIZE};-fno-sanitize-recover=all;-O1;-g1>")
   add_link_options(-fsanitize=${ROOK_SANITIZE})
 endif()
 

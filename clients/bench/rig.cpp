@@ -214,7 +214,7 @@ bool Rig::agree(const std::vector<Value>& ours, const std::vector<Value>& theirs
   const double length =
       product(problem_.routine().work(problem_).flops, problem_.batch_count) / std::max(1.0, stored_elements(output));
   const double tolerance =
-      (8 * output.type->roundoff) + (problem_.sum_roundoff() * std::min(64 * std::sqrt(length), 32768.0));
+      (8 * output.type->roundoff) + (problem_.summed_in().roundoff * std::min(64 * std::sqrt(length), 32768.0));
   double squares = 0;
   for (const Value value : theirs) squares += std::norm(value);
   double typical = std::sqrt(squares / product(theirs.size()));

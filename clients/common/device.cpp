@@ -27,6 +27,13 @@ std::string device_name() {
   return concat(properties.name, " (", properties.gcnArchName, ')');
 }
 
+size_t free_device_memory() {
+  size_t free = 0;
+  size_t total = 0;
+  check(hipMemGetInfo(&free, &total));
+  return free;
+}
+
 void require_memory(double device_bytes, double host_bytes) {
   const auto require = [](double needed, double available, std::string_view kind) {
     if (needed <= available) return;
@@ -34,10 +41,7 @@ void require_memory(double device_bytes, double host_bytes) {
          available / 0x1p30, " GiB");
   };
   if (device_bytes + host_bytes < 0x1p26) return;  // asking the device takes longer than a small test
-  size_t free = 0;
-  size_t total = 0;
-  check(hipMemGetInfo(&free, &total));
-  require(device_bytes, static_cast<double>(free), "device");
+  require(device_bytes, static_cast<double>(free_device_memory()), "device");
   require(host_bytes + (on_gpu() ? 0 : device_bytes),
           static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)), "host");
 }

@@ -18,6 +18,8 @@ std::string_view backend();  // amd, cuda or host
 inline bool on_gpu() { return backend() != "host"; }
 std::string device_name();
 
+size_t free_device_memory();
+
 // Throws, saying what is needed, unless that much memory is to be had.
 void require_memory(double device_bytes, double host_bytes);
 

@@ -75,7 +75,7 @@ std::string operand_flags(const Problem& p, const Layout& operand) {
 
 bool Problem::complex() const { return std::ranges::any_of(types, &Element::complex); }
 
-double Problem::sum_roundoff() const { return std::min(types.back()->roundoff, element('s').roundoff); }
+const Element& Problem::summed_in() const { return types.back()->size == 2 ? element('s') : *types.back(); }
 
 int64_t Problem::get(std::string_view name) const {
   int64_t value = 0;

@@ -46,7 +46,7 @@ struct Problem {
   [[nodiscard]] bool complex() const;
   [[nodiscard]] bool is(std::string_view family) const { return function->family == family; }
   [[nodiscard]] bool transposed() const { return trans_a != rocblas_operation_none; }
-  [[nodiscard]] double sum_roundoff() const;  // 16-bit types compute in single precision
+  [[nodiscard]] const Element& summed_in() const;  // 16-bit types compute in single precision
 
   // The number, or enumerator, with that name: a parameter's or a flag's, in lower case.
   [[nodiscard]] int64_t get(std::string_view name) const;

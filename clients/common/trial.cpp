@@ -5,6 +5,7 @@
 #include <cstring>
 #include <iomanip>
 #include <limits>
+#include <ranges>
 
 #include "common/random.hpp"
 #include "common/text.hpp"
@@ -13,6 +14,9 @@ namespace rook::client {
 namespace {
 
 constexpr int64_t guard_bytes = 512;
+
+// What stands for an infinity or NaN in the reference, and the least that is left of it in a result that it reaches.
+constexpr double stand_in = 1e280, least_trace = 1e20;
 
 double draw(Initialization initialization, const Element& type, Slot slot, Random& random) {
   const bool tiny = slot == (initialization == Initialization::denorm ? Slot::a : Slot::b);
@@ -55,24 +59,28 @@ void Trial::require_room(const Problem& problem, bool with_reference, double cop
   require_memory(copies * bytes, (copies * bytes) + (with_reference ? (3 * bytes) + reference : 0));
 }
 
-Trial::Trial(const Problem& fitted, const Source& source) : problem(fitted), layouts_(layouts(fitted)) {
+Trial::Trial(const Problem& fitted, Source source)
+    : problem(fitted), source_(std::move(source)), layouts_(layouts(fitted)) {
   require_room(problem, false);
   for (const Layout& layout : layouts_) {
     if (const auto input = layout.shape.overwrites) {
       buffer_of_[layout.slot] = buffer_of_[*input];
       pointers_[layout.slot] = pointers_[*input];
+      buffers_[buffer_of_[*input]].written = true;
       continue;
     }
     buffer_of_[layout.slot] = buffers_.size();
-    Buffer buffer{.layout = layout, .guard = guard_bytes + (problem.misaligned ? layout.type->size : 0)};
-    fill(buffer, source);
+    Buffer buffer{.layout = layout,
+                  .guard = guard_bytes + (problem.misaligned ? layout.type->size : 0),
+                  .written = layout.parameter->out};
+    fill(buffer);
     pointers_[layout.slot] = buffer.place(problem.managed);
     buffers_.push_back(std::move(buffer));
   }
   reset();
 }
 
-void Trial::fill(Buffer& buffer, const Source& source) const {
+void Trial::fill(Buffer& buffer) const {
   const Layout& layout = buffer.layout;
   const Element& type = *layout.type;
   std::vector<std::byte>& bytes = buffer.before;
@@ -85,7 +93,7 @@ void Trial::fill(Buffer& buffer, const Source& source) const {
   if (!layout.shape.read) return;
 
   // The seed depends on the problem alone, so that its bench line replays with the same data.
-  Random random((bytes.size() * 16) + static_cast<uint64_t>(layout.slot));
+  Random random((draws_ << 48) + (bytes.size() * 16) + static_cast<uint64_t>(layout.slot));
   const auto adjust = problem.routine().adjust;
   const auto next = [&](int64_t i, int64_t j) {
     if (layout.parameter->kind == Kind::scalar) return layout.slot == Slot::alpha ? problem.alpha : problem.beta;
@@ -93,7 +101,7 @@ void Trial::fill(Buffer& buffer, const Source& source) const {
     if (type.complex) value.imag(draw(problem.initialization, type, layout.slot, random));
     if (layout.shape.structure == Structure::triangular) value = conditioned(layout.shape, i, j, value);
     if (adjust != nullptr) value = adjust(layout.slot, i, value);
-    if (source) value = source(layout.slot, i, j, value);
+    if (source_) value = source_(layout.slot, i, j, value);
     if (layout.shape.structure == Structure::hermitian && i == j) value.imag(std::numeric_limits<double>::quiet_NaN());
     return value;
   };
@@ -122,22 +130,52 @@ rocblas_status Trial::run(const Handle& handle) const {
   return call()(handle);
 }
 
-void Trial::reset() {
-  for (Buffer& buffer : buffers_) {
-    if (buffer.device) {
-      copy_bytes(buffer.device.get(), buffer.before.data(), buffer.before.size());
-    } else {
-      std::ranges::copy(buffer.before, buffer.after.begin());
-    }
+void Trial::Buffer::reset() {
+  if (device) {
+    copy_bytes(device.get(), before.data(), before.size());
+  } else {
+    std::ranges::copy(before, after.begin());
   }
+}
+
+void Trial::Buffer::fetch() {
+  after.resize(before.size());
+  if (device) copy_bytes(after.data(), device.get(), after.size());
+}
+
+void Trial::reset() {
+  for (Buffer& buffer : buffers_) buffer.reset();
+}
+
+void Trial::redraw() {
+  ++draws_;
+  expected_.clear();
+  for (Buffer& buffer : buffers_) {
+    buffer.verified.clear();
+    if (buffer.device) fill(buffer);
+  }
+  reset();
 }
 
 void Trial::fetch() {
   check(hipDeviceSynchronize(), "The device");
-  for (Buffer& buffer : buffers_) {
-    buffer.after.resize(buffer.before.size());
-    if (buffer.device) copy_bytes(buffer.after.data(), buffer.device.get(), buffer.after.size());
+  for (Buffer& buffer : buffers_) buffer.fetch();
+}
+
+bool Trial::repeats(const Handle& handle, int64_t runs) {
+  auto outputs = buffers_ | std::views::filter(&Buffer::written);
+  PerSlot<std::vector<std::byte>> first;
+  for (int64_t done = 0; done < runs; ++done) {
+    for (Buffer& output : outputs) output.reset();
+    check(run(handle));
+    check(hipStreamSynchronize(handle.stream()), "The device");
+    for (Buffer& output : outputs) {
+      output.fetch();
+      if (done == 0) first[output.layout.slot] = output.after;
+      if (!same(output.after, first[output.layout.slot])) return false;
+    }
   }
+  return true;
 }
 
 Value Trial::at(Slot slot, int64_t i, int64_t j, int64_t member) const {
@@ -151,12 +189,14 @@ bool Trial::repeated() const {
   return std::ranges::all_of(buffers_, [](const Buffer& memory) { return same(memory.after, memory.verified); });
 }
 
-Matrix Trial::Buffer::input(int64_t member) const {
+Matrix Trial::Buffer::input(int64_t member, bool made_finite) const {
+  const auto part = [&](double x) { return made_finite && !std::isfinite(x) ? std::copysign(stand_in, x) : x; };
   const Shape& shape = layout.shape;
   Matrix whole(shape.rows, shape.columns);
   if (!shape.read) return whole;
   layout.for_each([&](int64_t i, int64_t j) {
-    const Value value = layout.type->load(&before[position(member, i, j)]);
+    const Value stored = layout.type->load(&before[position(member, i, j)]);
+    const Value value(part(stored.real()), part(stored.imag()));
     whole.set(i, j, value);
     if (shape.structure == Structure::symmetric) whole.set(j, i, value);
     if (shape.structure == Structure::hermitian) whole.set(j, i, i == j ? value.real() : std::conj(value));
@@ -172,7 +212,8 @@ void Trial::compute_reference() {
   for (int64_t member = 0; member < problem.batch_count; ++member) {
     Operands& operands = expected_[member];
     for (const Buffer& buffer : buffers_) {
-      if (buffer.layout.parameter->kind != Kind::scalar) operands[buffer.layout.slot] = buffer.input(member);
+      if (buffer.layout.parameter->kind != Kind::scalar)
+        operands[buffer.layout.slot] = buffer.input(member, traces_non_finite);
     }
     reference(problem, operands);
     for (const Layout& layout : layouts_) {
@@ -186,14 +227,15 @@ void Trial::compute_reference() {
 void Trial::compare(const Layout& output, std::vector<std::byte>& rest, Verdict& verdict) const {
   const Buffer& memory = buffer(output.slot);
   const Element& type = *output.type;
-  const double roundoff = 2 * problem.sum_roundoff();  // the reference rounds too
+  const double roundoff = 2 * problem.summed_in().roundoff;  // the reference rounds too
   double squared_error = 0;
   double squared_norm = 0;
   for (int64_t member = 0; member < output.members; ++member) {
     const Matrix& expected = expected_[member][output.slot];
     output.for_each([&](int64_t i, int64_t j) {
       const int64_t at = memory.position(member, i, j);
-      const Value right = expected(i, j);
+      const bool is_reached = traces_non_finite && !(magnitude(expected(i, j)) < least_trace);
+      const Value right = is_reached ? std::numeric_limits<double>::quiet_NaN() : expected(i, j);
       Value found = type.load(&memory.after[at]);
       // A quick return leaves the imaginary part of a Hermitian diagonal as it was.
       const bool diagonal = output.shape.structure == Structure::hermitian && i == j;
@@ -202,6 +244,7 @@ void Trial::compare(const Layout& output, std::vector<std::byte>& rest, Verdict&
 
       double tolerance = expected.error_bound(i, j, roundoff);
       if (expected.roundings > 0) tolerance += (type.roundoff * magnitude(right)) + (2 * type.smallest);
+      tolerance += expected.roundings * problem.summed_in().smallest;  // any operation may underflow
       if (type.integer()) tolerance = 0;
       if (!finite(found) && !finite(type.rounded(right))) return;
       squared_error += std::norm(found - right);

@@ -21,13 +21,22 @@ struct Verdict {
 // strides leave, unstored triangles, and operands that a zero scalar makes unread. verify() checks that none changed.
 class Trial {
  public:
-  explicit Trial(const Problem& fitted, const Source& source = {});
+  explicit Trial(const Problem& fitted, Source source = {});
 
   Problem problem;  // whatever does not move an operand may be changed between runs, such as the solution index
 
+  // For data with an infinity or NaN, which the zeros of the reference's whole matrices would spread too far. It then
+  // computes with a huge number instead. The results that this reaches must not be finite, and all others must be
+  // right.
+  bool traces_non_finite = false;
+
   [[nodiscard]] Call call() const { return bind(problem, pointers_); }
   [[nodiscard]] rocblas_status run(const Handle& handle) const;
-  void reset();  // puts the first data back
+  void reset();   // puts the first data back
+  void redraw();  // puts other data in the same device memory
+
+  // Whether that many runs on the first data all give the same bits.
+  bool repeats(const Handle& handle, int64_t runs);
 
   void fetch();  // waits for the device and reads every operand back, for the three functions below
   [[nodiscard]] Value at(Slot slot, int64_t i = 0, int64_t j = 0, int64_t member = 0) const;
@@ -43,6 +52,7 @@ class Trial {
   struct Buffer {
     Layout layout;
     int64_t guard = 0;  // bytes before the operand
+    bool written = false;
     std::vector<std::byte> before{}, after{}, verified{};
     DeviceMemory device{};  // an operand on the host is passed in `after`
     std::vector<std::byte*> members{};
@@ -51,15 +61,19 @@ class Trial {
     [[nodiscard]] int64_t position(int64_t member, int64_t i, int64_t j) const {
       return guard + (layout.offset(member, i, j) * layout.type->size);
     }
-    [[nodiscard]] Matrix input(int64_t member) const;
+    [[nodiscard]] Matrix input(int64_t member, bool made_finite) const;
     void* place(bool managed);
+    void reset();
+    void fetch();
   };
 
-  void fill(Buffer& buffer, const Source& source) const;
+  void fill(Buffer& buffer) const;
   void compute_reference();
   void compare(const Layout& output, std::vector<std::byte>& rest, Verdict& verdict) const;
   [[nodiscard]] const Buffer& buffer(Slot slot) const { return buffers_[buffer_of_[slot]]; }
 
+  Source source_;
+  uint64_t draws_ = 0;
   std::vector<Layout> layouts_;
   std::vector<Buffer> buffers_;
   PerSlot<size_t> buffer_of_;

@@ -31,6 +31,7 @@ class ArgumentChecks {
         expect({{parameter.name, rocblas_datatype_u32_c}}, rocblas_status_not_implemented);
       if (parameter.is_operand()) pointer(*operand++);
       if (parameter.kind == Kind::step) step(parameter.name, operand[-1]);
+      if (parameter.kind == Kind::step || parameter.kind == Kind::stride) span(parameter, operand[-1]);
     }
   }
 
@@ -56,6 +57,7 @@ class ArgumentChecks {
   void size(std::string_view name) {
     expect_whatever_the_pointers({{name, -1}}, level_ == 1 ? rocblas_status_success : rocblas_status_invalid_size);
     if (name != "m" && name != "n" && name != "batch_count") return;
+    if (trial_.problem.function->wide) expect({{name, INT64_MAX}}, rocblas_status_invalid_size);
     expect_whatever_the_pointers({{name, 0}}, rocblas_status_success);
   }
 
@@ -67,14 +69,18 @@ class ArgumentChecks {
     }
   }
 
-  // In device mode rocBLAS tests only some matrices and vectors for null, as it may not know the scalars.
-  void pointer(const Layout& operand) {
-    const Parameter& parameter = *operand.parameter;
-    const bool optional = parameter.name == "inva" && !parameter.out;
-    const bool tested =
-        !trial_.problem.device_mode || parameter.follows_pointer_mode() || !trial_.problem.function->has("alpha");
-    if (tested && !optional) expect({{parameter.name, 0}}, rocblas_status_invalid_pointer);
+  // No memory can hold an operand whose span overflows 64 bits.
+  void span(const Parameter& distance, const Layout& operand) {
+    if (is_optional(operand) || (distance.kind == Kind::step && !trial_.problem.function->wide)) return;
+    expect({{distance.name, INT64_MAX}}, rocblas_status_invalid_size);
+    if (distance.kind == Kind::stride || level_ > 1) expect({{distance.name, INT64_MIN}}, rocblas_status_invalid_size);
   }
+
+  void pointer(const Layout& operand) {
+    if (!is_optional(operand)) expect({{operand.parameter->name, 0}}, rocblas_status_invalid_pointer);
+  }
+
+  static bool is_optional(const Layout& operand) { return operand.parameter->kind == Kind::blocks; }
 
   const Handle& handle_;
   Trial trial_;
@@ -93,6 +99,28 @@ void test_argument_checks(std::string_view family) {
     Problem problem = typical_problem(variant);
     problem.device_mode = problem.device_mode || variant.function->wide;  // both modes, at half the cost
     ArgumentChecks(handle, problem).run();
+  }
+}
+
+// A size query needs no memory, so any sizes can reach the planners. It must return at once, with a need within the
+// limit.
+void test_size_queries(std::string_view family) {
+  const Handle handle;
+  const std::vector<Problem> all = variants(family);
+  Random random = seeded(concat(family, " in a size query"));
+  for (int64_t done = 0; done < 200 * effort() && !too_many_failures(); ++done) {
+    Problem p = random_problem(all[random.between(0, std::ssize(all) - 1)], random, 8, false);
+    const int64_t most_bits = p.function->wide ? random.pick({24, 32, 61}) : 29;
+    for (int64_t* size : {&p.m, &p.n, &p.k, &p.kl, &p.ku, &p.batch_count})
+      *size = random.between(1, int64_t{1} << random.between(0, most_bits));
+    p.fit();
+    size_t bytes = 0;
+    check(rocblas_start_device_memory_size_query(handle));
+    const rocblas_status status = bind(p, {})(handle);
+    check(rocblas_stop_device_memory_size_query(handle, &bytes));
+    const bool is_answer = status == (bytes > 0 ? rocblas_status_size_increased : rocblas_status_size_unchanged);
+    if ((!is_answer && status != rocblas_status_invalid_size) || bytes > size_t{512} << 20)
+      report(p, concat("A size query gave ", rocblas_status_to_string(status), " and ", bytes, " bytes"));
   }
 }
 

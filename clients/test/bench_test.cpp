@@ -72,6 +72,18 @@ TEST_F(BenchInput, NamesWhatIsWrong) {
   expect("-f gemm -m 2000000000 -n 2000000000", 255, "GiB of device memory");
 }
 
+TEST_F(BenchInput, MalformedVariablesGetAMessage) {
+  for (const char* name : {"LAYER", "CHECK_NUMERICS", "DEVICE_MEMORY_SIZE", "DEFAULT_ATOMICS_MODE", "FORCE_FMA"}) {
+    for (const char* value : {"yes", "-1", "32M", "99999999999999999999"}) {
+      const std::string setting = concat("ROCBLAS_", name, '=', value);
+      expect("-f scal -v 1", 0, concat("rookBLAS: ignoring ", setting, ": it must be a whole number"), setting);
+    }
+  }
+  expect("-f scal", 255, "rocblas_status_memory_error", "ROCBLAS_DEVICE_MEMORY_SIZE=0x7fffffffffffffff");
+  for (const char* name : {"CHIP", "DEVICES", "MAX_BLOCKS"})
+    expect("-f scal", 255, concat("MINIHIP_", name, " is '-1', but must be"), concat("MINIHIP_", name, "=-1"));
+}
+
 TEST_F(BenchInput, ReadsCasesAsPeopleSaveThem) {
   expect_of_cases("\xEF\xBB\xBF# a comment\r\n\r\nmine\ts  scal\tinc=2 n=10 # another\r\n", 0, "s scal n=10 inc=2 ");
   expect_of_cases("mine s unknown n=10", 0, "not in the library");

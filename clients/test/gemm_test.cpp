@@ -116,6 +116,47 @@ TEST_P(GemmPlans, Captured) {
   for_each_plan(handle_, trial, [&] { expect_capturable(trial); });
 }
 
+TEST_P(GemmPlans, Repeats) {
+  Trial trial(adding_c(sized("gemm_ex", 70, 33, on_gpu() ? 4100 : 520), false));
+  for_each_plan(handle_, trial, [&] {
+    if (!trial.repeats(handle_, repeats())) report(trial.problem, "Another run gave other bits");
+  });
+}
+
+TEST_P(GemmPlans, Unmapped) {
+  for (const std::string_view letters : {"NT", "TN"}) {
+    for (const int64_t extra : {0, 1}) {
+      Trial trial(transposed(adding_c(sized("gemm_ex", 48 + extra, 16 + extra, 144 + extra), false), letters));
+      for_each_plan(handle_, trial, [&] { expect_right_elsewhere(handle_, trial, trial.problem, true); });
+    }
+  }
+}
+
+TEST_P(GemmPlans, Failures) {
+  if (on_gpu()) GTEST_SKIP() << "Only host can make calls fail";
+  // This value makes the split of single precision leave word for the kernel after it.
+  Trial trial(adding_c(sized("gemm_ex", 9, 7, 131), false), [&](Slot slot, int64_t i, int64_t j, Value random) {
+    return slot == Slot::a && i + j == 0 ? 0x1p-70 : random;
+  });
+  for_each_plan(handle_, trial, [&] { expect_survives_failures(trial); });
+}
+
+TEST_P(GemmPlans, FarOffsets) {
+  if (on_gpu() && element(GetParam()[0]).size > 4) GTEST_SKIP() << "It takes too much memory";
+  Random random = seeded(GetParam());
+  for (const std::string_view letters : {"NT", "TN"}) {
+    Problem p = transposed(sized("gemm_strided_batched_ex", 48, 32, 144, 2), letters);
+    p.function = problem("gemm_strided_batched_ex", GetParam(), true).function;
+    Trial trial(adding_c(p, false));
+    Problem far = spread_out(trial.problem, random);
+    for_each_plan(handle_, trial, [&] {
+      far.algo = trial.problem.algo;
+      far.solution_index = trial.problem.solution_index;
+      expect_right_elsewhere(handle_, trial, far, false);
+    });
+  }
+}
+
 TEST_P(GemmPlans, SmallWorkspaces) {
   std::vector<Trial> trials;
   trials.emplace_back(adding_c(on_gpu() ? sized("gemm_ex", 501, 303, 2051) : sized("gemm_ex", 71, 53, 1501), false));

@@ -187,6 +187,34 @@ TEST(Rotmg, SpecialWeights) {
   EXPECT_EQ(flag(-1, 1), -1);
 }
 
+// Where BLAS moves or multiplies a value, or returns at once, a zero keeps its sign.
+TEST(SignedZeros, SurviveWhereNoSumIsMade) {
+  const Handle handle;
+  for (const auto& [name, output, alpha] : {std::tuple{"copy", Slot::y, 1},
+                                            {"swap", Slot::y, 1},
+                                            {"scal", Slot::x, 2},
+                                            {"axpy", Slot::y, 0},
+                                            {"gemv", Slot::y, 0},
+                                            {"gbmv", Slot::y, 0},
+                                            {"symv", Slot::y, 0},
+                                            {"ger", Slot::a, 0},
+                                            {"syr2", Slot::a, 0},
+                                            {"gemm", Slot::c, 0},
+                                            {"symm", Slot::c, 0},
+                                            {"syrk", Slot::c, 0},
+                                            {"dgmm", Slot::c, 1}}) {
+    for (const bool device_mode : {false, true}) {
+      Problem p = typical_problem(problem(name, device_mode ? "s" : "d"));
+      p.alpha = alpha;
+      p.beta = 1;
+      p.device_mode = device_mode;
+      Trial trial(p, [&](Slot slot, int64_t, int64_t, Value) { return p.is("dgmm") && slot == Slot::x ? 3.0 : -0.0; });
+      expect_right(handle, trial);
+      EXPECT_TRUE(std::signbit(trial.at(output).real())) << p.command();
+    }
+  }
+}
+
 TEST(Rotm, IdentityTouchesNothing) {
   const Handle handle;
   const auto source = [](Slot slot, int64_t i, int64_t, Value) { return slot == Slot::c && i == 0 ? -2 : HUGE_VAL; };

@@ -1,8 +1,14 @@
-// Memory that must outlive a call, a stream or a thread.
+// What must outlive a call, a stream, a thread or a dlclose, and what must end with its handle.
+#include <dlfcn.h>
 #include <gtest/gtest.h>
+#include <malloc.h>
+#include <unistd.h>
 
+#include <filesystem>
 #include <thread>
 
+#include "common/text.hpp"
+#include "test/environment.hpp"
 #include "test/support.hpp"
 
 namespace rook::client {
@@ -81,6 +87,64 @@ TEST(Lifetime, GemmWhileAThreadEnds) {
     static thread_local const LastWords last_words{handle, sgemm};
     expect_right(handle, sgemm);
   }).join();
+}
+
+// Loads a copy of the library, which nothing else then holds. The process ends with a handle alive and work queued.
+void call_and_exit(bool closes) {
+  const auto copy = std::filesystem::temp_directory_path() / concat("librocblas-", getpid(), ".so");
+  Dl_info ours{};
+  dladdr(reinterpret_cast<void*>(&rocblas_sdot), &ours);
+  std::filesystem::copy_file(ours.dli_fname, copy);
+  void* library = dlopen(copy.c_str(), RTLD_NOW);
+  std::filesystem::remove(copy);
+  const auto create = reinterpret_cast<decltype(&rocblas_create_handle)>(dlsym(library, "rocblas_create_handle"));
+  static rocblas_handle handle = nullptr;
+  check(create(&handle));
+  static const Trial trial(with(problem("gemm", "s"), {{"m", 64}, {"n", 64}, {"k", 64}}));
+  const Call call = trial.call();
+  check(call.function->thunk(dlsym(library, "rocblas_sgemm"), handle, call.words.data()));
+  if (closes) dlclose(library);
+  std::exit(0);
+}
+
+TEST(Lifetime, ExitAndDlcloseWithALiveHandleWriteTheProfile) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const Variable layers("ROCBLAS_LAYER", "4");
+  for (const bool closes : {false, true}) {
+    EXPECT_EXIT(call_and_exit(closes), testing::ExitedWithCode(0), "rocblas_sgemm.*call_count: 1");
+  }
+}
+
+// Each handle makes a call. One in `period` also takes all that a handle can own, which takes a GPU a millisecond.
+// A GPU must have no other users, as its free memory is counted.
+TEST(Lifetime, ManyHandlesLeaveMemoryFlat) {
+  const int period = on_gpu() ? 100 : 1;
+  const Stream stream = make_stream();
+  const Trial scal(with(problem("scal", "s"), {{"n", 1}})), asum(with(problem("asum", "s"), {{"n", 1}}));
+  const Trial trsv(with(problem("trsv", "z"), {{"n", 33}}));
+  const Call small = scal.call(), on_host = asum.call(), counting = trsv.call();
+  const auto memory_after = [&](int count) {
+    for (int made = 0; made < count; ++made) {
+      rocblas_handle handle = nullptr;
+      check(rocblas_create_handle(&handle));
+      check(rocblas_set_stream(handle, stream.get()));
+      check(small(handle));
+      if (made % period == 0) {
+        rocblas_device_malloc_base* loan = nullptr;
+        check(rocblas_device_malloc_alloc(handle, &loan, 1, size_t{1000}));
+        check(rocblas_device_malloc_free(loan));
+        check(on_host(handle));
+      }
+      if (made % 100 == 0) check(counting(handle));
+      check(rocblas_destroy_handle(handle));
+    }
+    check(hipDeviceSynchronize());
+    return std::pair(free_device_memory(), mallinfo2().uordblks + mallinfo2().hblkhd);
+  };
+  const auto [free_before, heap_before] = memory_after(2000);
+  const auto [free_after, heap_after] = memory_after(100000);
+  EXPECT_GE(free_after, free_before);
+  EXPECT_LT(heap_after, heap_before + 400000);  // a leak takes at least 24 bytes
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // rocblas-test: gives every family in the function table the common tests.
 #include <gtest/gtest.h>
 
+#include <iostream>
 #include <set>
 
 #include "common/text.hpp"
@@ -29,20 +30,17 @@ class FamilyTest : public testing::Test {
   std::string_view family_;
 };
 
-std::set<std::string_view> families() {
-  std::set<std::string_view> all;
-  for (const Function& function : functions()) all.insert(function.family);
-  return all;
-}
-
 void register_families() {
-  const std::initializer_list<std::pair<const char*, FamilyTest::Body>> tests{{"Random", test_random_problems},
-                                                                              {"Unread", test_unread_operands},
-                                                                              {"Graph", test_graphs},
-                                                                              {"Arguments", test_argument_checks}};
+  const std::initializer_list<std::pair<const char*, FamilyTest::Body>> tests{
+      {"Random", test_random_problems}, {"Repeats", test_repeats},
+      {"Unread", test_unread_operands}, {"Values", test_special_values},
+      {"Graph", test_graphs},           {"Arguments", test_argument_checks},
+      {"SizeQuery", test_size_queries}, {"Unmapped", test_unmapped_neighbours},
+      {"FarOffsets", test_far_offsets}, {"ManyMembers", test_many_members},
+      {"Failures", test_failures}};
   for (const auto& test : tests) {
-    for (const std::string_view family : families()) {
-      if (find_routine(family) == nullptr) continue;
+    if (on_gpu() && test.second == test_failures) continue;
+    for (const std::string_view family : described_families()) {
       testing::RegisterTest(test.first, std::string(family).c_str(), nullptr, nullptr, __FILE__, __LINE__,
                             [body = test.second, family] { return new FamilyTest(body, family); });
     }
@@ -54,7 +52,9 @@ TEST(Table, EveryFunctionIsDescribed) {
   const std::set<std::string_view> tested_directly{
       "gemm_ex_get_solutions", "gemm_ex_get_solutions_by_type", "gemm_grouped", "gemm_grouped_ex", "gemm_ex3",
       "gemm_kernel_name"};
-  for (const std::string_view family : families()) {
+  std::set<std::string_view> families;
+  for (const Function& function : functions()) families.insert(function.family);
+  for (const std::string_view family : families) {
     if (tested_directly.contains(family)) continue;
     std::set<const Function*> covered;
     for (const Problem& variant : variants(family)) {
@@ -77,5 +77,8 @@ TEST(Table, EveryFunctionIsDescribed) {
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   rook::client::register_families();
-  return RUN_ALL_TESTS();
+  const int status = RUN_ALL_TESTS();
+  if (const int64_t count = rook::client::random_problems_run; count > 0)
+    std::cout << count << " random problems ran.\n";
+  return status;
 }

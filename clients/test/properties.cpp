@@ -7,18 +7,27 @@
 namespace rook::client {
 namespace {
 
-int64_t size_limit(const Routine& routine, Random& random) {
-  static constexpr std::array<int64_t, 3> usual{3000, 100, 48};
-  static constexpr std::array<int64_t, 3> large_on_host{40000, 300, 140};
-  static constexpr std::array<int64_t, 3> large_on_gpu{300000, 700, 300};
-  const auto& large = on_gpu() ? large_on_gpu : large_on_host;
-  return (random.one_in(8) ? large : usual).at(routine.level - 1);
-}
-
 // Outputs in host memory are written during the call, which a graph cannot repeat.
 bool writes_on_host(const Problem& problem) {
   return std::ranges::any_of(layouts(problem),
                              [](const Layout& operand) { return operand.on_host && operand.parameter->out; });
+}
+
+// A reduction is refused. rotg and rotmg need no device, and run at once. Neither spoils the capture.
+void expect_left_out_of_capture(Trial& trial) {
+  const Handle handle;
+  check(hipStreamBeginCapture(handle.stream(), hipStreamCaptureModeGlobal));
+  const rocblas_status status = trial.run(handle);
+  hipGraph_t graph = nullptr;
+  check(hipStreamEndCapture(handle.stream(), &graph), "The capture");
+  check(hipGraphDestroy(graph));
+  const Problem& p = trial.problem;
+  const bool reduces = std::ranges::any_of(p.function->parameters, &Parameter::is_result);
+  if (!reduces || (!p.function->has("y") && p.step.x < 0)) {  // the latter is a quick return
+    expect_verified(trial, status, "In a capture: ");
+  } else if (trial.fetch(); status != rocblas_status_not_implemented || trial.changed(Slot::result)) {
+    report(p, concat("A host result in a capture gave ", rocblas_status_to_string(status), ", or changed"));
+  }
 }
 
 }  // namespace
@@ -26,17 +35,37 @@ bool writes_on_host(const Problem& problem) {
 void test_random_problems(std::string_view family) {
   const std::vector<Problem> all = variants(family);
   const int64_t count = effort() * std::max<int64_t>(3 * std::ssize(all), 120);
-  const Handle handle;
+  const Handle roomy, cramped(1024);
   Random random = seeded(family);
-  for (int64_t done = 0; done < count && !too_many_failures(); ++done) {
+  for (int64_t done = 0; done < count && !too_many_failures(); ++done, ++random_problems_run) {
     const Problem& variant = all[done % all.size()];
     Trial trial(random_problem(variant, random, size_limit(variant.routine(), random)));
-    if (!expect_right(handle, trial)) continue;
+    const Handle& handle = random.one_in(4) ? cramped : roomy;
+    if (!expect_verified(trial, trial.run(handle), &handle == &cramped ? "With --workspace 1024: " : "")) continue;
     trial.reset();
     check(trial.run(handle));
     trial.fetch();
     if (!trial.repeated()) report(trial.problem, "A second run gave other bits");
   }
+}
+
+// On sizes at which several blocks share each sum.
+void test_repeats(std::string_view family) {
+  const std::vector<Problem> all = variants(family);
+  Random random = seeded(concat(family, " again"));
+  Problem p = typical_problem(all[random.between(0, std::ssize(all) - 1)]);
+  const bool writes_matrix = std::ranges::any_of(p.function->parameters, [](const Parameter& parameter) {
+    return parameter.out && parameter.kind > Kind::vector;
+  });
+  const int64_t scale = on_gpu() ? 8 : 1;
+  const int64_t order = writes_matrix ? 150 : 275 * scale;
+  switch (p.routine().level) {
+    case 1: p.n = 10001 * scale; break;
+    case 2: p = with(p, {{"m", order}, {"n", order}, {"k", 70}, {"kl", 70}, {"ku", 70}}); break;
+    default: p = with(p, {{"m", 70 * scale}, {"n", 33}, {"k", 500 * scale}});
+  }
+  Trial trial(with(p, {}));
+  if (!trial.repeats(Handle(), repeats())) report(trial.problem, "Another run gave other bits");
 }
 
 // An input that a zero scalar makes unread may hold NaN, or be null, in both pointer modes.
@@ -67,9 +96,12 @@ void test_graphs(std::string_view family) {
     if (too_many_failures()) return;
     if (variant.function->wide && effort() == 1) continue;  // a new handle is slow, and _64 adds nothing to a capture
     Problem problem = random_problem(variant, random, size_limit(variant.routine(), random), false);
-    if (writes_on_host(problem)) problem.device_mode = true;
-    Trial trial(problem);
-    expect_capturable(trial);
+    const bool takes_both_modes = !typical_problem(variant).device_mode;
+    for (const bool device_mode : {false, true}) {
+      problem.device_mode = device_mode || !takes_both_modes;
+      Trial trial(problem);
+      writes_on_host(problem) ? expect_left_out_of_capture(trial) : expect_capturable(trial);
+    }
   }
 }
 

@@ -93,6 +93,14 @@ Random seeded(std::string_view purpose) {
 }
 
 int64_t effort() { return environment("ROOK_TEST_EFFORT"); }
+int64_t repeats() { return on_gpu() ? 100 : 2 * effort(); }
+
+std::set<std::string_view> described_families() {
+  std::set<std::string_view> all;
+  for (const Function& function : functions()) all.insert(function.family);
+  std::erase_if(all, [](std::string_view family) { return find_routine(family) == nullptr; });
+  return all;
+}
 
 Problem with(Problem problem, Numbers numbers) {
   for (const auto& [name, value] : numbers) problem.set(name, value);
@@ -108,6 +116,14 @@ Problem random_problem(const Problem& variant, Random& random, int64_t limit, bo
     if (accepted(p)) return p;
   }
   fail(variant.function->name, " accepts no random arguments");
+}
+
+int64_t size_limit(const Routine& routine, Random& random) {
+  static constexpr std::array<int64_t, 3> usual{3000, 100, 48};
+  static constexpr std::array<int64_t, 3> large_on_host{40000, 300, 140};
+  static constexpr std::array<int64_t, 3> large_on_gpu{300000, 700, 300};
+  const auto& large = on_gpu() ? large_on_gpu : large_on_host;
+  return (random.one_in(8) ? large : usual).at(routine.level - 1);
 }
 
 Problem typical_problem(const Problem& variant) {
@@ -172,11 +188,22 @@ void expect_capturable(Trial& trial) {
   hipGraphExec_t replay = nullptr;
   check(hipGraphInstantiate(&replay, graph, nullptr, nullptr, 0));
   const Owner<hipGraphExec_t, hipGraphExecDestroy> replay_owner(replay);
-  for (int round = 0; round < 2; ++round) {
-    trial.reset();
+  const auto replayed = [&](std::string_view circumstance) {
     check(hipGraphLaunch(replay, handle.stream()));
-    if (!expect_verified(trial, rocblas_status_success, "Replayed from a graph: ")) return;
+    return expect_verified(trial, rocblas_status_success, circumstance);
+  };
+  trial.reset();
+  if (!replayed("Replayed from a graph: ")) return;
+
+  rocblas_device_malloc_base* loan = nullptr;
+  check(rocblas_device_malloc_alloc(handle, &loan, 1, size_t{2} << 20));
+  check(rocblas_device_malloc_free(loan));
+  if (trial.problem.device_mode) {
+    trial.problem.alpha *= -1;
+    trial.problem.beta *= -1;
   }
+  trial.redraw();
+  replayed("Replayed from a graph on new data: ");
 }
 
 }  // namespace rook::client

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <set>
 #include <utility>
 
 #include "common/random.hpp"
@@ -15,6 +16,7 @@ bool too_many_failures();                                       // in the curren
 // ROOK_TEST_SEED and ROOK_TEST_EFFORT (a factor on the number of random problems) steer the random tests.
 Random seeded(std::string_view purpose);
 int64_t effort();
+int64_t repeats();  // how many runs must give the same bits
 
 using Numbers = std::initializer_list<std::pair<std::string_view, int64_t>>;
 
@@ -23,6 +25,9 @@ Problem with(Problem problem, Numbers numbers);
 
 // A variant with random arguments, which the routine accepts. Sizes reach `limit`, and are zero only if `may_be_empty`.
 Problem random_problem(const Problem& variant, Random& random, int64_t limit, bool may_be_empty = true);
+
+// A limit for random_problem(): now and then one that takes several blocks along each dimension.
+int64_t size_limit(const Routine& routine, Random& random);
 
 // A small variant in which every operand is read, and no scalar is special.
 Problem typical_problem(const Problem& variant);
@@ -36,13 +41,35 @@ bool expect_verified(Trial& trial, rocblas_status status, std::string_view circu
 void expect_status(const Handle& handle, Trial& trial, const std::vector<std::pair<std::string_view, int64_t>>& changes,
                    rocblas_status expected);
 
-// Captures the trial as the first call of a new handle, and replays it twice on another stream.
+// Captures the trial as the first call of a new handle, and replays it on another stream. Then replays it on new data,
+// after the workspace has grown.
 void expect_capturable(Trial& trial);
+
+// Runs the trial on copies of its operands, with the steps and strides of `moved`. Each copy has just the memory that
+// it needs. On `host` the pages in its gaps are unmapped, and so is the byte after its end or, if not `at_end`, before
+// it.
+void expect_right_elsewhere(const Handle& handle, Trial& trial, const Problem& moved, bool at_end);
+
+// The problem with steps and strides that take its offsets past 2^32. A GPU has memory to do that for one operand.
+Problem spread_out(Problem problem, Random& random);
+
+// Makes each allocation and launch of a new handle's first call fail in turn. For `host` only.
+void expect_survives_failures(Trial& trial);
 
 // The tests that every family of functions gets.
 void test_random_problems(std::string_view family);
+void test_repeats(std::string_view family);
 void test_unread_operands(std::string_view family);
+void test_special_values(std::string_view family);
 void test_graphs(std::string_view family);
 void test_argument_checks(std::string_view family);
+void test_size_queries(std::string_view family);
+void test_unmapped_neighbours(std::string_view family);
+void test_far_offsets(std::string_view family);
+void test_many_members(std::string_view family);
+void test_failures(std::string_view family);
+
+std::set<std::string_view> described_families();
+inline int64_t random_problems_run = 0;
 
 }  // namespace rook::client

@@ -2,9 +2,9 @@
 // kernel without barriers is a plain loop, and a waiting thread jumps straight to the next one that can run.
 #include <array>
 #include <bit>
+#include <boost/container/static_vector.hpp>
 #include <cstdio>
 #include <cstring>
-#include <deque>
 #include <thread>
 #include <utility>
 
@@ -216,7 +216,7 @@ class BlockRunner::Scheduler {
   alignas(1024) std::array<char, max_shared_bytes> shared_;
   Grid* grid_ = nullptr;
   Thread home_, *current_ = nullptr;
-  std::deque<Thread> fibers_;
+  boost::container::static_vector<Thread, max_block_threads> fibers_;
   Queue ready_, spare_;
   dim3 next_index_;
   unsigned thread_count_ = 0, started_ = 0, unfinished_ = 0, switches_ = 0, yields_ = 0;

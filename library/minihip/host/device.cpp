@@ -9,6 +9,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -33,7 +34,7 @@ constexpr std::array chips{
     Chip{"gfx1030", 10, 3, 32, 64, 64}, Chip{"gfx1100", 11, 0, 32, 64, 64}, Chip{"gfx1151", 11, 5, 32, 64, 64},
     Chip{"gfx1201", 12, 0, 32, 64, 64}};
 
-hipDeviceProp_t describe(const Chip& chip) {
+hipDeviceProp_t describe(const Chip& chip, int max_blocks) {
   hipDeviceProp_t device{};
   std::snprintf(device.name, sizeof device.name, &chip == chips.data() ? "CPU" : "CPU posing as %s", chip.name);
   std::snprintf(device.gcnArchName, sizeof device.gcnArchName, "%s%s", chip.name,
@@ -49,16 +50,25 @@ hipDeviceProp_t describe(const Chip& chip) {
   device.maxBlocksPerMultiProcessor = 1;
   device.maxThreadsPerBlock = device.maxThreadsPerMultiProcessor = max_block_threads;
   std::ranges::copy(std::array{max_block_threads, max_block_threads, 64}, device.maxThreadsDim);
-  std::ranges::copy(std::array{INT_MAX, 65535, 65535}, device.maxGridSize);
+  std::ranges::copy(std::array{max_blocks, std::min(max_blocks, 65535), std::min(max_blocks, 65535)},
+                    device.maxGridSize);
   device.memPitch = SIZE_MAX;
   device.integrated = device.canMapHostMemory = device.unifiedAddressing = device.pageableMemoryAccess = 1;
   device.managedMemory = device.concurrentManagedAccess = device.memoryPoolsSupported = device.concurrentKernels = 1;
   return device;
 }
 
-std::string setting(const char* variable, const char* otherwise) {
+std::string_view setting(const char* variable, const char* otherwise) {
   const char* value = std::getenv(variable);
   return value && *value ? value : otherwise;
+}
+
+std::optional<int> number(const char* variable, const char* otherwise, int least, int most) {
+  const std::string_view text = setting(variable, otherwise);
+  int value = -1;
+  if (!*std::from_chars(text.begin(), text.end(), value).ptr && value >= least && value <= most) return value;
+  std::fprintf(stderr, "minihip: %s is '%s', but must be from %d to %d\n", variable, text.begin(), least, most);
+  return {};
 }
 
 // A bad setting leaves the machine without devices.
@@ -68,19 +78,17 @@ struct Machine {
   std::array<std::atomic<hipError_t>, max_devices> faults{};
 
   Machine() {
-    const std::string name = setting("MINIHIP_CHIP", "cpu"), number = setting("MINIHIP_DEVICES", "1");
+    const std::string name(setting("MINIHIP_CHIP", "cpu"));
     const auto* chip = std::ranges::find(chips, name, &Chip::name);
-    int count = -1;
-    const char* end = std::from_chars(number.data(), number.data() + number.size(), count).ptr;
+    const auto count = number("MINIHIP_DEVICES", "1", 0, max_devices);
+    const auto max_blocks = number("MINIHIP_MAX_BLOCKS", "2147483647", 1, INT_MAX);
     if (chip == chips.end()) {
       std::string names;
       for (const Chip& known : chips) names.append(" ").append(known.name);
       std::fprintf(stderr, "minihip: MINIHIP_CHIP is '%s', but must be one of:%s\n", name.c_str(), names.c_str());
-    } else if (*end || count < 0 || count > max_devices) {
-      std::fprintf(stderr, "minihip: MINIHIP_DEVICES is '%s', but must be from 0 to %d\n", number.c_str(), max_devices);
-    } else {
-      device_count = count;
-      properties = describe(*chip);
+    } else if (count && max_blocks) {
+      device_count = *count;
+      properties = describe(*chip, *max_blocks);
     }
   }
 };

@@ -1,0 +1,107 @@
+// Threads, streams and devices at work together.
+#include <gtest/gtest.h>
+
+#include <future>
+#include <list>
+
+#include "common/text.hpp"
+#include "test/environment.hpp"
+#include "test/support.hpp"
+
+extern "C" void rocblas_shutdown();
+
+namespace rook::client {
+namespace {
+
+void on_threads(int count, const std::function<void(int)>& body) {
+  std::vector<std::future<void>> threads(count);
+  for (int index = 0; index < count; ++index) threads[index] = std::async(std::launch::async, body, index);
+  for (auto& thread : threads) thread.get();
+}
+
+void expect_each_family_right(Random random) {
+  const Handle handle;
+  for (const std::string_view family : described_families()) {
+    const std::vector<Problem> all = variants(family);
+    expect_right(handle, random_problem(all[random.between(0, std::ssize(all) - 1)], random, 24));
+  }
+}
+
+// They use the handle's counters, partial sums and workspace. The blocks of the solves wait for each other.
+std::list<Trial> trials_that_share_memory() {
+  const int64_t scale = on_gpu() ? 8 : 1;
+  std::list<Trial> trials;
+  for (Problem p :
+       {with(problem("dot", "s"), {{"n", 30000 * scale}}), with(problem("gemv", "d"), {{"m", 8}, {"n", 4000 * scale}}),
+        with(problem("trmv", "s"), {{"n", 300 + (60 * scale)}}), with(problem("trsv", "d"), {{"n", 130 * scale}}),
+        with(problem("gemm", "s"), {{"m", 20}, {"n", 20}, {"k", 2000 * scale}}),
+        with(problem("trmm", "s"), {{"m", 40 * scale}, {"n", 30}}),
+        with(problem("trsm", "s"), {{"m", 130 * scale}, {"n", 5}})}) {
+    p.device_mode = true;
+    trials.emplace_back(p);
+  }
+  return trials;
+}
+
+void expect_all_verified(std::list<Trial>& trials) {
+  for (Trial& trial : trials) expect_verified(trial, rocblas_status_success);
+}
+
+TEST(Threads, SixteenWithAHandleEachAndAllLogs) {
+  const Variable layers("ROCBLAS_LAYER", "15"), path("ROCBLAS_LOG_PATH", "/dev/null");
+  on_threads(16, [](int index) { expect_each_family_right(seeded(concat("thread ", index))); });
+  rocblas_shutdown();
+}
+
+TEST(Threads, OneOnEachDevice) {
+  int count = 0;
+  check(hipGetDeviceCount(&count));
+  on_threads(count, [](int device) {
+    check(hipSetDevice(device));
+    expect_each_family_right(seeded(concat("device ", device)));
+  });
+}
+
+TEST(Threads, AHandleMovesBetweenStreamsWithoutWaiting) {
+  std::list<Trial> trials;
+  for (int copy = 0; copy < 3; ++copy) trials.splice(trials.end(), trials_that_share_memory());
+  const Handle handle;
+  const Stream lasting = make_stream();
+  for (int turn = 0; const Trial& trial : trials) {
+    const Stream passing = make_stream();
+    const std::array streams{handle.stream(), passing.get(), lasting.get(), hipStream_t{}};
+    check(rocblas_set_stream(handle, streams[turn++ % streams.size()]));
+    check(trial.run(handle));
+  }
+  expect_all_verified(trials);
+}
+
+TEST(Threads, HandlesEndWithWorkQueued) {
+  std::list<Trial> trials = trials_that_share_memory();
+  for (const Trial& trial : trials) check(trial.run(Handle()));
+  expect_all_verified(trials);
+}
+
+TEST(Threads, WaitingBlocksFinishWhileOtherStreamsFillTheChip) {
+  const int64_t order = on_gpu() ? 1500 : 64;
+  std::atomic<int> unfinished = 4;
+  on_threads(6, [&](int index) {
+    const Handle handle;
+    if (index >= 4) {
+      const Trial filler(with(problem("gemm", index == 4 ? "d" : "h"), {{"m", order}, {"n", order}, {"k", order}}));
+      for (int round = 0; round < 1000 && unfinished > 0; ++round) {
+        for (int call = 0; call < 10; ++call) check(filler.run(handle));
+        check(hipStreamSynchronize(handle.stream()));
+      }
+      return;
+    }
+    for (Trial& trial : trials_that_share_memory()) {
+      expect_right(handle, trial);
+      EXPECT_TRUE(trial.repeats(handle, repeats() / 10)) << trial.problem.command();
+    }
+    --unfinished;
+  });
+}
+
+}  // namespace
+}  // namespace rook::client
