@@ -1,4 +1,4 @@
-// Files of speed cases, and of their groups' targets. docs/bench.md gives the formats.
+// Speed cases, from a file or at random, and their groups' targets. docs/bench.md gives the formats.
 #pragma once
 
 #include <map>
@@ -21,6 +21,9 @@ using Targets = std::map<std::string, double>;
 // No groups means all. With a seed, every case is moved to a neighbour of its kind.
 std::vector<Case> read_cases(const std::string& path, const std::vector<std::string>& groups,
                              std::optional<uint64_t> seed);
+
+// Random problems of all routines, in one group. They take up to a gigabyte and some milliseconds on a GPU.
+std::vector<Case> draw_cases(int64_t count, uint64_t seed);
 
 // From targets.tsv beside the cases, if there is one.
 Targets read_targets(const std::string& cases_path);

@@ -61,7 +61,9 @@ struct Options {
   };
   double alpha = 1, alpha_imaginary = 0, beta = 0, beta_imaginary = 0;
   int api = 0, device = 0, parallel_devices = 0;
-  bool any_stride = false, out_of_place = false, managed = false, misaligned = false, accuracy = false;
+  bool any_stride = false, out_of_place = false, managed = false, misaligned = false, accuracy = false,
+       start_up = false;
+  int64_t sweep = 0;
   std::vector<std::string> groups;
   std::optional<uint64_t> seed;
   Settings settings;
@@ -127,17 +129,23 @@ void declare_run(CLI::App& app, Options& o) {
 
   app.option_defaults()->group("Beside a peer");
   app.add_option("--peer", s.peer, "Time this library too: cublas, or the path of a librocblas.so");
-  auto* cases =
-      app.add_option("--cases", o.cases, "A file of problems, such as clients/bench/cases.txt")->excludes("-f");
+  auto* cases = app.add_option("--cases", o.cases, "A file of problems, such as clients/bench/cases.txt");
   app.add_option("--group", o.groups, "Only these groups")->delimiter(',')->take_all()->needs(cases)->default_str("");
-  app.add_option("--vary", o.seed, "A seed that moves sizes, transposes, triangles and beta")->needs(cases);
+  auto* sweep =
+      app.add_option("--sweep", o.sweep, "That many random problems of all routines")->check(CLI::Range(1, 1000000));
+  app.add_option("--vary", o.seed,
+                 "A seed: for --sweep, or to move the sizes, transposes, triangles and beta of --cases");
   app.add_option("--round_ms", s.round_ms, "Length of a timed round")->check(CLI::Range(0.0, 1e4));
   app.add_flag("--all_solutions", s.all_solutions, "Also time and check every plan of gemm");
-  app.add_flag("--accuracy", o.accuracy, "Print the errors of sgemm and cgemm")->excludes("-f")->excludes(cases);
+  auto* accuracy = app.add_flag("--accuracy", o.accuracy, "Print the errors of sgemm and cgemm");
+  auto* start_up = app.add_flag("--start_up", o.start_up, "Time a first handle and its first sgemm");
 
   auto* yaml = app.add_option("--yaml", o.yaml, "A file of problems, such as a profile log")->group("The run");
-  for (const char* other : {"-f", "--cases", "--peer", "--all_solutions", "--accuracy", "--parallel_devices"})
-    yaml->excludes(other);
+  for (const char* other : {"--peer", "--all_solutions", "--parallel_devices"}) yaml->excludes(other);
+  const std::array modes{app.get_option("-f"), cases, sweep, accuracy, start_up, yaml};
+  for (size_t at = 1; at < modes.size(); ++at) {
+    for (CLI::Option* earlier : std::span(modes).first(at)) modes[at]->excludes(earlier);
+  }
 }
 
 const Element& type_named(std::string_view flag, const std::string& name) {
@@ -223,6 +231,9 @@ void select_device(int device) { check(hipSetDevice(device), concat("Selecting d
 bool run(const Options& o, const CLI::App& app) {
   select_device(o.device);
   std::cout << concat(version(), "\nBack end: ", backend(), ". Device ", o.device, ": ", device_name(), ".\n");
+  if (o.seed && o.cases.empty() && o.sweep == 0) fail("--vary needs --cases or --sweep");
+  if (o.sweep > 0) return race(draw_cases(o.sweep, o.seed.value_or(1)), {}, o.settings);
+  if (o.start_up) return print_start_up(o.settings);
   if (o.accuracy) return print_accuracy(o.settings);
   if (app.count("--yaml") > 0) return replay(o.yaml, o.settings);
   if (!o.cases.empty()) {

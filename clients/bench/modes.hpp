@@ -1,6 +1,8 @@
 // What rocblas-bench can do. Each mode prints its results, and returns false if one of them was wrong.
 #pragma once
 
+#include <iostream>
+
 #include "bench/cases.hpp"
 
 namespace rook::client {
@@ -22,6 +24,8 @@ struct Settings {
   double round_ms = 20;
 };
 
+inline void print(const std::string& line) { std::cout << line << '\n' << std::flush; }
+
 struct Timing {
   bool right;
   double microseconds;  // of one call
@@ -38,5 +42,8 @@ bool race(const std::vector<Case>& cases, const Targets& targets, const Settings
 
 // The errors of sgemm and cgemm beside those of a sequential FMA sum, and the peer's.
 bool print_accuracy(const Settings& settings);
+
+// The time of a first handle and its first sgemm, and the device memory of a handle; also the peer's.
+bool print_start_up(const Settings& settings);
 
 }  // namespace rook::client

@@ -2,11 +2,17 @@
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 #include <string>
 
 #include "common/function.hpp"
 
 namespace rook::client {
+
+// Thrown by a call that the peer refuses for its types or sizes.
+struct Unsupported : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 struct Peer {
   std::string description;
@@ -18,5 +24,9 @@ struct Peer {
 
 Peer open_cublas(hipStream_t stream);  // fails unless the back end is cuda
 Peer open_library(const std::string& path, hipStream_t stream);
+
+inline Peer open_peer(const std::string& name, hipStream_t stream) {
+  return name == "cublas" ? open_cublas(stream) : open_library(name, stream);
+}
 
 }  // namespace rook::client

@@ -2,12 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iostream>
+#include <ranges>
 
 #include "bench/modes.hpp"
 #include "bench/peer.hpp"
 #include "bench/rig.hpp"
-#include "common/accuracy.hpp"
 #include "common/text.hpp"
 
 namespace rook::client {
@@ -15,12 +14,6 @@ namespace {
 
 constexpr int rounds = 5;
 constexpr double speed_up_cap = 10;
-
-void print(const std::string& line) { std::cout << line << '\n' << std::flush; }
-
-Peer open_peer(const std::string& name, hipStream_t stream) {
-  return name == "cublas" ? open_cublas(stream) : open_library(name, stream);
-}
 
 using Calls = std::vector<std::function<void()>>;  // one for each set of operands
 
@@ -62,6 +55,11 @@ class Stopwatch {
   std::vector<double> rounds_;
 };
 
+struct Outcome {
+  std::optional<double> speed_up;
+  bool has_twin = true;  // in the peer
+};
+
 class Track {
  public:
   explicit Track(const Settings& settings) : settings_(settings), handle_(settings.workspace) {
@@ -81,8 +79,8 @@ class Track {
     print(fmt::format("{}{:>10}{:>9}", columns, "floor us", "of floor"));
   }
 
-  // Prints the case's line, and returns its speed-up if it has one.
-  std::optional<double> run(const Case& next) {
+  // Prints the case's line.
+  Outcome run(const Case& next) {
     const std::string name = fmt::format("{:<12} {:<50}", next.group, next.label);
     try {
       if (next.problem) return measure(*next.problem, name);
@@ -92,7 +90,7 @@ class Track {
       all_right_ = false;
       check(hipDeviceSynchronize(), "The device");  // some errors leave it unusable
     }
-    return std::nullopt;
+    return {};
   }
 
   [[nodiscard]] bool all_right() const { return all_right_; }
@@ -135,6 +133,11 @@ class Track {
     Calls calls;
     for (const Call& call : rig.calls(problem)) calls.push_back(peer_->translate(call));
     peer_->set_device_mode(problem.device_mode);
+    try {
+      if (calls[0]) calls[0]();
+    } catch (const Unsupported&) {
+      return {};
+    }
     return calls[0] ? calls : Calls{};
   }
 
@@ -144,7 +147,7 @@ class Track {
     return rig.sample();
   }
 
-  std::optional<double> measure(const Problem& problem, const std::string& name) {
+  Outcome measure(const Problem& problem, const std::string& name) {
     Rig rig(problem, arena_);
     handle_.set_device_mode(problem.device_mode);
     const Calls ours = our_calls(problem, rig);
@@ -166,20 +169,19 @@ class Track {
     const double us = watches.front().median_us();
     const double peer_us = watches.back().median_us();
     std::string line = fmt::format("{}{:>10.1f}", name, us);
-    if (!theirs.empty()) {
-      line += fmt::format("{:>10.1f}{:>8.2f}x", peer_us, peer_us / us);
-      if (bytes_per_us_ > 0) {
-        const double floor = floor_us(problem, rig);
-        line += fmt::format("{:>10.1f}{:>8.0f}%", floor, 100 * floor / us);
-      }
-    } else if (peer_) {
-      line += "  the peer has no such routine";
+    if (peer_) {
+      line += theirs.empty() ? fmt::format("{:>19}", "no such routine")
+                             : fmt::format("{:>10.1f}{:>8.2f}x", peer_us, peer_us / us);
+    }
+    if (bytes_per_us_ > 0) {
+      const double floor = floor_us(problem, rig);
+      line += fmt::format("{:>10.1f}{:>8.0f}%", floor, 100 * floor / us);
     }
     if (!agreed) line += theirs.empty() ? "  NOT FINITE" : "  DISAGREES with the peer";
     print(line);
     if (settings_.all_solutions && (problem.is("gemm") || problem.is("gemm_ex")))
       print(time_solutions(problem, rig, expected, us));
-    return agreed && !theirs.empty() ? std::optional(peer_us / us) : std::nullopt;
+    return {agreed && !theirs.empty() ? std::optional(peer_us / us) : std::nullopt, !theirs.empty()};
   }
 
   std::string time_solutions(Problem problem, Rig& rig, const std::vector<Value>& expected, double best_us) {
@@ -246,11 +248,18 @@ struct Mean {
 bool race(const std::vector<Case>& cases, const Targets& targets, const Settings& settings) {
   Track track(settings);
   std::vector<Mean> groups;
+  std::multimap<double, const Case*> ranked;
   for (const Case& next : cases) {
+    const auto [speed_up, has_twin] = track.run(next);
+    if (!has_twin) continue;
+    if (speed_up) ranked.emplace(*speed_up, &next);
     const auto group = std::ranges::find(groups, next.group, &Mean::name);
-    (group != groups.end() ? *group : groups.emplace_back(Mean{next.group})).add(track.run(next));
+    (group != groups.end() ? *group : groups.emplace_back(Mean{next.group})).add(speed_up);
   }
-  if (!settings.peer.empty() && cases.size() > 1) {
+  if (!groups.empty() && !settings.peer.empty() && cases.size() > 1) {
+    print("\nThe lowest speed-ups:");
+    for (const auto& [speed_up, lowest] : ranked | std::views::take(5))
+      print(fmt::format("{:.2f}x  {}", speed_up, lowest->problem->command()));
     print("");
     Mean overall{"overall"};
     for (const Mean& group : groups) {
@@ -260,32 +269,6 @@ bool race(const std::vector<Case>& cases, const Targets& targets, const Settings
     overall.report("groups", targets);
   }
   return track.all_right();
-}
-
-bool print_accuracy(const Settings& settings) {
-  const Handle handle(settings.workspace);
-  const std::optional<Peer> peer =
-      settings.peer.empty() ? std::nullopt : std::optional(open_peer(settings.peer, handle.stream()));
-  print("The largest |error| / (|A||B|):\n");
-  print(concat("| Routine | Data | m = n | k | rookBLAS | Sequential FMA |",
-               peer ? concat(' ', peer->description, " |") : ""));
-  print(concat("|---|---|---|---|---|---|", peer ? "---|" : ""));
-  for (const char letter : {'s', 'c'}) {
-    for (const Data data : all_data) {
-      for (const Accuracy::Size size : Accuracy::sizes()) {
-        const Accuracy accuracy(letter, data, size);
-        check(accuracy.call()(handle), "rocblas_gemm_ex");
-        std::string line = fmt::format("| {}gemm | {} | {} | {} | {:.1e} | {:.1e} |", letter, name(data), size.order,
-                                       size.k, accuracy.take_error(), accuracy.fma_error());
-        if (peer) {
-          peer->translate(accuracy.call().redirected(*problem("gemm", {&letter, 1}).function))();
-          line += fmt::format(" {:.1e} |", accuracy.take_error());
-        }
-        print(line);
-      }
-    }
-  }
-  return true;
 }
 
 }  // namespace rook::client

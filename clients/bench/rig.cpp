@@ -56,16 +56,18 @@ void fill(std::byte* memory, const Layout& operand) {
     return;
   }
   fill_normal(memory, operand, 0.1 / product(std::max<int64_t>(1, shape.below + shape.above)));
-  std::vector<std::byte> ones(shape.rows * size);
-  for (int64_t i = 0; i < shape.rows; ++i) operand.type->store(&ones[i * size], 1);
+  // Each copy sets evenly spaced elements: one member's diagonal, or one place on the diagonals of all members.
+  const bool by_place = shape.storage == Storage::packed || operand.members > shape.rows;
+  const int64_t run = by_place ? operand.members : shape.rows, copies = by_place ? shape.rows : operand.members;
+  std::vector<std::byte> ones(run * size);
+  for (int64_t i = 0; i < run; ++i) operand.type->store(&ones[i * size], 1);
   const DeviceMemory diagonal = upload(ones.data(), ones.size());
-  const int64_t run = shape.storage == Storage::packed ? 1 : shape.rows;  // of evenly spaced diagonal elements
-  const int64_t pitch = (shape.offset(1, 1, operand.step) - shape.offset(0, 0, operand.step)) * size;
-  for (int64_t member = 0; member < operand.members; ++member) {
-    for (int64_t i = 0; i < shape.rows; i += run) {
-      copy_rows(memory + (operand.offset(member, i, i) * size), pitch, diagonal.get(), size, size, run,
-                hipMemcpyDeviceToDevice);
-    }
+  const int64_t pitch =
+      by_place ? std::abs(operand.stride) : shape.offset(1, 1, operand.step) - shape.offset(0, 0, operand.step);
+  for (int64_t at = 0; at < copies; ++at) {
+    const int64_t first = by_place ? shape.offset(at, at, operand.step) : operand.offset(at, 0, 0);
+    copy_rows(memory + (first * size), pitch * size, diagonal.get(), size, size, pitch == 0 ? 1 : run,
+              hipMemcpyDeviceToDevice);
   }
   check(hipDeviceSynchronize());
 }

@@ -150,6 +150,11 @@ std::string Problem::command() const {
   return line;
 }
 
+void draw_letter(Problem& problem, const Parameter& option, Random& random) {
+  const std::string_view letters = option.kind == Kind::op ? "NNTC" : find_spelling(option.name)->letters;
+  problem.set_letter(option.name, letters.substr(random.between(0, std::ssize(letters) - 1), 1));
+}
+
 Slot slot_of(const Parameter& operand) {
   const std::string_view name = operand.name;
   if (operand.is_result()) return Slot::result;

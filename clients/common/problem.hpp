@@ -7,6 +7,7 @@
 
 #include "common/element.hpp"
 #include "common/function.hpp"
+#include "common/random.hpp"
 #include "common/shape.hpp"
 
 namespace rook::client {
@@ -60,6 +61,9 @@ struct Problem {
 
   [[nodiscard]] std::string command() const;  // the rocblas-bench line that runs it
 };
+
+// Gives a transpose, triangle, side or diagonal a random value.
+void draw_letter(Problem& problem, const Parameter& option, Random& random);
 
 std::string bench_name(const Function& function);  // what -f calls it
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <numbers>
+#include <vector>
 
 namespace rook::client {
 
@@ -21,6 +22,7 @@ class Random {
   int64_t between(int64_t least, int64_t most) { return least + static_cast<int64_t>(bits() % (most - least + 1)); }
   bool one_in(int64_t count) { return between(1, count) == 1; }
   template <class T> T pick(std::initializer_list<T> choices) { return choices.begin()[bits() % choices.size()]; }
+  template <class T> const T& pick(const std::vector<T>& choices) { return choices[bits() % choices.size()]; }
   double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }  // in [0, 1)
   double normal() {
     const double radius = std::sqrt(-2 * std::log(1 - uniform()));

@@ -2,6 +2,7 @@
 #include "common/routine.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "common/text.hpp"
@@ -73,6 +74,13 @@ const Routine* find_routine(std::string_view family) {
       return &entry->routine_;
   }
   return nullptr;
+}
+
+std::vector<std::string_view> described_families() {
+  std::set<std::string_view> all;
+  for (const Function& function : functions()) all.insert(function.family);
+  std::erase_if(all, [](std::string_view family) { return find_routine(family) == nullptr; });
+  return {all.begin(), all.end()};
 }
 
 const Routine& Problem::routine() const { return *find_routine(function->family); }

@@ -47,6 +47,7 @@ class Registration {
 };
 
 const Routine* find_routine(std::string_view family);
+std::vector<std::string_view> described_families();
 
 // The product of sizes, for formulas.
 double product(auto... factors) { return (static_cast<double>(factors) * ...); }

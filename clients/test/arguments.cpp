@@ -109,7 +109,7 @@ void test_size_queries(std::string_view family) {
   const std::vector<Problem> all = variants(family);
   Random random = seeded(concat(family, " in a size query"));
   for (int64_t done = 0; done < 200 * effort() && !too_many_failures(); ++done) {
-    Problem p = random_problem(all[random.between(0, std::ssize(all) - 1)], random, 8, false);
+    Problem p = random_problem(random.pick(all), random, 8, false);
     const int64_t most_bits = p.function->wide ? random.pick({24, 32, 61}) : 29;
     for (int64_t* size : {&p.m, &p.n, &p.k, &p.kl, &p.ku, &p.batch_count})
       *size = random.between(1, int64_t{1} << random.between(0, most_bits));

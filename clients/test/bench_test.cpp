@@ -67,6 +67,8 @@ TEST_F(BenchInput, NamesWhatIsWrong) {
   expect("-f gemmm", 255, "Invalid value for --function gemmm");
   expect("-f scal -r f16_r", 255, "Invalid combination --function scal --a_type f16_r");
   expect("-f scal -r q", 255, "Invalid value for --precision q");
+  expect("-f scal --sweep 3", 255, "excludes");
+  expect("-f scal --vary 3", 255, "--vary needs --cases or --sweep");
   expect("-f scal -n -1", 255, "cannot be negative");
   expect("-f gemm --transposeA X", 255, "one letter of NTC");
   expect("-f gemm -m 2000000000 -n 2000000000", 255, "GiB of device memory");
@@ -186,6 +188,8 @@ TEST_F(BenchInput, APeerIsAnotherLibrary) {
   std::filesystem::copy_file(ours, folder_ / "copy.so");
   const std::string problem = "-f gemm -m 9 -n 8 -k 7 --round_ms 0 --peer ";
   expect(problem + "copy.so", 0, "x\n");
+  expect("--sweep 200 --vary 5 --round_ms 0 --peer copy.so", 0, "x over 200 cases");
+  expect("--start_up --peer copy.so", 0, "\n| copy.so | ");
   expect(problem + "missing.so", 255, "missing.so: cannot open");
   expect(concat(problem, ours), 255, "is the library that the bench itself uses");
   expect(concat(problem, ours.parent_path() / "libminihip.so"), 255, "has no rocblas_create_handle");
@@ -198,7 +202,7 @@ TEST_F(BenchInput, LinesReplay) {
     const auto all = std::exchange(last, function.family) == function.family ? std::vector<Problem>{} : variants(last);
     if (all.empty()) continue;
     Random random = seeded(last);
-    const Problem problem = random_problem(all[random.between(0, std::ssize(all) - 1)], random, 16, false);
+    const Problem problem = random_problem(random.pick(all), random, 16, false);
     const std::string flags = without(problem.command(), "rocblas-bench");
     expect(flags + " -v 1 -i 1 -j 0", 0, "norm_error_1", "ROCBLAS_LAYER=2 ROCBLAS_LOG_BENCH_PATH=log");
     const std::string log = read("log");

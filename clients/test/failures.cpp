@@ -72,7 +72,7 @@ void test_failures(std::string_view family) {
   const std::vector<Problem> all = variants(family);
   Random random = seeded(concat(family, " failing"));
   for (int64_t done = 0; done < 2 * effort(); ++done) {
-    const Problem& variant = all[random.between(0, std::ssize(all) - 1)];
+    const Problem& variant = random.pick(all);
     Trial trial(random_problem(variant, random, size_limit(variant.routine(), random), false));
     expect_survives_failures(trial);
   }

@@ -73,7 +73,7 @@ TEST(Level2, LargeMatrices) {
     const std::vector<Problem> all = variants(family);
     for (int64_t done = 0; done < effort() * (on_gpu() ? 1 : 4) && !too_many_failures(); ++done) {
       const int64_t n = on_gpu() ? random.between(2000, 2100) : random.between(385, 700);
-      const Problem p = random_problem(all[random.between(0, std::ssize(all) - 1)], random, 16, false);
+      const Problem p = random_problem(random.pick(all), random, 16, false);
       Trial trial(with(p, {{"n", n},
                            {"k", random.between(200, n)},
                            {"batch_count", std::min<int64_t>(p.batch_count, on_gpu() ? 1 : 2)}}));

@@ -42,7 +42,7 @@ TEST(Level3, LargeMatricesWithAnyWorkspace) {
   for (const char* family : {"symm", "hemm", "syrk", "her2k", "gemmt", "syrk_ex", "trmm", "trsm", "trtri", "geam"}) {
     const std::vector<Problem> all = variants(family);
     for (int64_t done = 0; done < effort() * std::ssize(handles) && !too_many_failures(); ++done) {
-      Problem p = random_problem(all[random.between(0, std::ssize(all) - 1)], random, 16, false);
+      Problem p = random_problem(random.pick(all), random, 16, false);
       p.batch_count = std::min<int64_t>(p.batch_count, on_gpu() ? 1 : 2);
       expect_right(handles[done % handles.size()], with(p, {{"m", size()}, {"n", size()}, {"k", size()}}));
     }

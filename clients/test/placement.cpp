@@ -145,7 +145,7 @@ Problem spread_out(Problem problem, Random& random) {
     return each.on_host || each.slot >= Slot::alpha || each.shape.overwrites || each.parameter->kind == Kind::blocks;
   });
   if (operands.empty()) return problem;
-  if (on_gpu()) operands = {operands[random.between(0, std::ssize(operands) - 1)]};
+  if (on_gpu()) operands = {random.pick(operands)};
   const double room = on_gpu() ? 0x1p35 : 0x1p40;
   for (const Layout& operand : operands) {
     const bool has_step = operand.parameter->kind == Kind::vector || operand.parameter->kind == Kind::matrix;
@@ -171,7 +171,7 @@ void test_unmapped_neighbours(std::string_view family) {
   const std::vector<Problem> all = variants(family);
   Random random = seeded(concat(family, " beside a hole"));
   for (int64_t done = 0; done < 40 * effort() && !too_many_failures(); ++done) {
-    const Problem& variant = all[random.between(0, std::ssize(all) - 1)];
+    const Problem& variant = random.pick(all);
     const int64_t limit = std::min<int64_t>(size_limit(variant.routine(), random), on_gpu() ? 100 : 3000);
     Trial trial(random_problem(variant, random, limit, false));
     expect_right_elsewhere(handle, trial, trial.problem, !random.one_in(4));
@@ -187,7 +187,7 @@ void test_far_offsets(std::string_view family) {
   }
   Random random = seeded(concat(family, " far apart"));
   for (int64_t done = 0; done < (on_gpu() ? 3 : 20) * effort() && !too_many_failures(); ++done) {
-    const Problem& variant = all[random.between(0, std::ssize(all) - 1)];
+    const Problem& variant = random.pick(all);
     Trial trial(random_problem(variant, random, std::min<int64_t>(size_limit(variant.routine(), random), 300), false));
     expect_right_elsewhere(handle, trial, spread_out(trial.problem, random), false);
   }
@@ -202,7 +202,7 @@ void test_many_members(std::string_view family) {
     std::vector<Problem> all = variants(family);
     std::erase_if(all, [&](const Problem& variant) { return variant.function->form != form; });
     if (all.empty()) continue;
-    Problem p = all[random.between(0, std::ssize(all) - 1)];
+    Problem p = random.pick(all);
     p.alpha = 2;
     p.beta = 3;
     p.device_mode = true;

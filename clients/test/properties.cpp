@@ -53,7 +53,7 @@ void test_random_problems(std::string_view family) {
 void test_repeats(std::string_view family) {
   const std::vector<Problem> all = variants(family);
   Random random = seeded(concat(family, " again"));
-  Problem p = typical_problem(all[random.between(0, std::ssize(all) - 1)]);
+  Problem p = typical_problem(random.pick(all));
   const bool writes_matrix = std::ranges::any_of(p.function->parameters, [](const Parameter& parameter) {
     return parameter.out && parameter.kind > Kind::vector;
   });

@@ -38,15 +38,9 @@ void draw_arguments(Problem& p, Random& random, int64_t limit, bool may_be_empty
     const std::string_view name = parameter.name;
     const bool empty = may_be_empty && random.one_in(25);
     const bool band_width = name == "kl" || name == "ku" || (name == "k" && p.routine().level == 2);
-    switch (parameter.kind) {
-      case Kind::op: p.set_letter(name, random.pick({"N", "N", "T", "C"})); break;
-      case Kind::fill: p.set_letter(name, random.pick({"U", "L"})); break;
-      case Kind::side: p.set_letter(name, random.pick({"L", "R"})); break;
-      case Kind::diag: p.set_letter(name, random.pick({"N", "U"})); break;
-      case Kind::size: p.set(name, empty ? 0 : random_size(random, limit) - (band_width ? 1 : 0)); break;
-      case Kind::batch: p.batch_count = empty ? 0 : random.between(1, 4); break;
-      default: break;
-    }
+    if (parameter.is_enum()) draw_letter(p, parameter, random);
+    if (parameter.kind == Kind::size) p.set(name, empty ? 0 : random_size(random, limit) - (band_width ? 1 : 0));
+    if (parameter.kind == Kind::batch) p.batch_count = empty ? 0 : random.between(1, 4);
   }
   // Many small problems take other kernels than a few large ones.
   if (p.function->form != Form::plain && random.one_in(4)) {
@@ -94,13 +88,6 @@ Random seeded(std::string_view purpose) {
 
 int64_t effort() { return environment("ROOK_TEST_EFFORT"); }
 int64_t repeats() { return on_gpu() ? 100 : 2 * effort(); }
-
-std::set<std::string_view> described_families() {
-  std::set<std::string_view> all;
-  for (const Function& function : functions()) all.insert(function.family);
-  std::erase_if(all, [](std::string_view family) { return find_routine(family) == nullptr; });
-  return all;
-}
 
 Problem with(Problem problem, Numbers numbers) {
   for (const auto& [name, value] : numbers) problem.set(name, value);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <initializer_list>
-#include <set>
 #include <utility>
 
 #include "common/random.hpp"
@@ -69,7 +68,6 @@ void test_far_offsets(std::string_view family);
 void test_many_members(std::string_view family);
 void test_failures(std::string_view family);
 
-std::set<std::string_view> described_families();
 inline int64_t random_problems_run = 0;
 
 }  // namespace rook::client

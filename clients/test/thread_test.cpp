@@ -23,7 +23,7 @@ void expect_each_family_right(Random random) {
   const Handle handle;
   for (const std::string_view family : described_families()) {
     const std::vector<Problem> all = variants(family);
-    expect_right(handle, random_problem(all[random.between(0, std::ssize(all) - 1)], random, 24));
+    expect_right(handle, random_problem(random.pick(all), random, 24));
   }
 }
 

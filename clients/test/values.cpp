@@ -67,7 +67,7 @@ void test_special_values(std::string_view family) {
   const std::vector<Problem> all = variants(family);
   Random random = seeded(concat(family, " on special values"));
   for (int64_t done = 0; done < 20 * effort() && !too_many_failures(); ++done) {
-    const Problem& variant = all[random.between(0, std::ssize(all) - 1)];
+    const Problem& variant = random.pick(all);
     if (variant.types[0]->integer()) continue;
     // Along a narrow band, the trace of one element fades with each row.
     const int64_t limit = variant.is("tbsv") ? 100 : size_limit(variant.routine(), random);
@@ -79,7 +79,7 @@ void test_special_values(std::string_view family) {
     std::erase_if(inputs,
                   [](const Layout& operand) { return !operand.shape.read || operand.parameter->kind < Kind::vector; });
     if (inputs.empty()) return;  // rotg and rotmg have tests of their own
-    const Layout& chosen = inputs[random.between(0, std::ssize(inputs) - 1)];
+    const Layout& chosen = random.pick(inputs);
     expect_right_at_the_extremes(handle, p, inputs, chosen);
     expect_to_spread_rightly(handle, p, chosen, random.pick({infinity, -infinity}), random);
     const bool orders_values = p.is("iamax") || p.is("iamin") || p.is("geam_ex");  // no number can stand for NaN there

@@ -72,6 +72,7 @@ const std::map<std::string, Entry>& entries() {
 // clang-format on
 
 void check(cublasStatus_t status) {
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED) throw Unsupported("cuBLAS does not support the call");
   if (status != CUBLAS_STATUS_SUCCESS) fail("cuBLAS returned ", cublasGetStatusName(status));
 }
 
