@@ -108,17 +108,6 @@ double stored_elements(const Layout& operand) {
 
 }  // namespace
 
-std::byte* Arena::take(double bytes) {
-  if (bytes > size_) {
-    memory_.reset();
-    size_ = 0;
-    require_memory(bytes, 0);
-    memory_ = allocate(static_cast<size_t>(bytes));
-    size_ = bytes;
-  }
-  return memory_.get();
-}
-
 Rig::Rig(const Problem& problem, Arena& arena) : problem_(problem), layouts_(layouts(problem)) {
   double bytes = 0;
   for (const Layout& operand : layouts_) {

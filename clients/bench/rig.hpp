@@ -8,16 +8,6 @@
 
 namespace rook::client {
 
-// Device memory that one case after another uses.
-class Arena {
- public:
-  std::byte* take(double bytes);  // what was taken before is lost
-
- private:
-  DeviceMemory memory_;
-  double size_ = 0;
-};
-
 // Several sets of equal operands, used in rotation so that the cache holds none of them.
 class Rig {
  public:

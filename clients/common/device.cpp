@@ -81,6 +81,17 @@ Event make_event() {
   return Event(event);
 }
 
+std::byte* Arena::take(double bytes) {
+  if (bytes > size_) {
+    memory_.reset();
+    size_ = 0;
+    require_memory(bytes, 0);
+    memory_ = allocate(static_cast<size_t>(bytes));
+    size_ = bytes;
+  }
+  return memory_.get();
+}
+
 Handle::Handle(size_t workspace_bytes) {
   rocblas_handle handle = nullptr;
   check(rocblas_create_handle(&handle), "rocblas_create_handle");

@@ -39,6 +39,16 @@ void repeat(std::byte* memory, size_t first_bytes, size_t bytes);  // fills devi
 Stream make_stream();
 Event make_event();
 
+// Device memory that one case after another uses.
+class Arena {
+ public:
+  std::byte* take(double bytes);  // what was taken before is lost
+
+ private:
+  DeviceMemory memory_;
+  double size_ = 0;
+};
+
 // A rocBLAS handle on a stream of its own, and the user's workspace if there is one.
 class Handle {
  public:

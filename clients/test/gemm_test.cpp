@@ -127,7 +127,7 @@ TEST_P(GemmPlans, Unmapped) {
   for (const std::string_view letters : {"NT", "TN"}) {
     for (const int64_t extra : {0, 1}) {
       Trial trial(transposed(adding_c(sized("gemm_ex", 48 + extra, 16 + extra, 144 + extra), false), letters));
-      for_each_plan(handle_, trial, [&] { expect_right_elsewhere(handle_, trial, trial.problem, true); });
+      for_each_plan(handle_, trial, [&] { expect_right_beside_holes(handle_, trial, true); });
     }
   }
 }
@@ -144,16 +144,12 @@ TEST_P(GemmPlans, Failures) {
 TEST_P(GemmPlans, FarOffsets) {
   if (on_gpu() && element(GetParam()[0]).size > 4) GTEST_SKIP() << "It takes too much memory";
   Random random = seeded(GetParam());
+  Arena arena;
   for (const std::string_view letters : {"NT", "TN"}) {
     Problem p = transposed(sized("gemm_strided_batched_ex", 48, 32, 144, 2), letters);
     p.function = problem("gemm_strided_batched_ex", GetParam(), true).function;
     Trial trial(adding_c(p, false));
-    Problem far = spread_out(trial.problem, random);
-    for_each_plan(handle_, trial, [&] {
-      far.algo = trial.problem.algo;
-      far.solution_index = trial.problem.solution_index;
-      expect_right_elsewhere(handle_, trial, far, false);
-    });
+    for_each_plan(handle_, trial, [&] { expect_right_far_apart(handle_, trial, random, arena); });
   }
 }
 

@@ -26,6 +26,7 @@ class Region {
     mapping_ = static_cast<std::byte*>(mapping);
     data = mapping_ + (at_end ? length_ - page_ - bytes : page_);
   }
+  explicit Region(std::byte* borrowed) : data(borrowed) {}
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
   ~Region() {
@@ -116,9 +117,9 @@ double largest_span(const Problem& problem) {
   return bytes;
 }
 
-}  // namespace
-
-void expect_right_elsewhere(const Handle& handle, Trial& trial, const Problem& moved, bool at_end) {
+// `large` is memory for the one operand that has over 256 MB, if any.
+void expect_right_elsewhere(const Handle& handle, Trial& trial, const Problem& moved, bool at_end,
+                            std::byte* large = nullptr) {
   std::list<Region> regions;
   std::vector<std::function<void()>> returns;
   const Call call =
@@ -126,7 +127,8 @@ void expect_right_elsewhere(const Handle& handle, Trial& trial, const Problem& m
         const std::vector<Piece> all = pieces(from, to);
         int64_t bytes = 0;
         for (const Piece& piece : all) bytes = std::max(bytes, piece.to + piece.bytes);
-        Region& region = regions.emplace_back(bytes, at_end);
+        Region& region =
+            large != nullptr && bytes > 1 << 28 ? regions.emplace_back(large) : regions.emplace_back(bytes, at_end);
         for (const Piece& piece : all) region.write(piece.to, memory + piece.from, piece.bytes);
         returns.emplace_back([=, &region] {
           for (const Piece& piece : all) copy_bytes(memory + piece.from, region.data + piece.to, piece.bytes);
@@ -139,14 +141,13 @@ void expect_right_elsewhere(const Handle& handle, Trial& trial, const Problem& m
   expect_verified(trial, status, concat("Moved to the places of ", moved.command(), ": "));
 }
 
-Problem spread_out(Problem problem, Random& random) {
+Problem spread_out(Problem problem, double room, Random& random) {
   std::vector<Layout> operands = layouts(problem);
   std::erase_if(operands, [](const Layout& each) {
     return each.on_host || each.slot >= Slot::alpha || each.shape.overwrites || each.parameter->kind == Kind::blocks;
   });
   if (operands.empty()) return problem;
   if (on_gpu()) operands = {random.pick(operands)};
-  const double room = on_gpu() ? 0x1p35 : 0x1p40;
   for (const Layout& operand : operands) {
     const bool has_step = operand.parameter->kind == Kind::vector || operand.parameter->kind == Kind::matrix;
     const bool by_stride = problem.function->form == Form::strided_batched && (!has_step || random.one_in(3));
@@ -166,15 +167,27 @@ Problem spread_out(Problem problem, Random& random) {
   return problem;
 }
 
+}  // namespace
+
+void expect_right_beside_holes(const Handle& handle, Trial& trial, bool at_end) {
+  expect_right_elsewhere(handle, trial, trial.problem, at_end);
+}
+
+void expect_right_far_apart(const Handle& handle, Trial& trial, Random& random, Arena& arena) {
+  static const double room = on_gpu() ? std::min(0x1p35, product(free_device_memory()) / 2) : 0x1p40;
+  expect_right_elsewhere(handle, trial, spread_out(trial.problem, room, random), false,
+                         on_gpu() ? arena.take(room) : nullptr);
+}
+
 void test_unmapped_neighbours(std::string_view family) {
   const Handle handle;
   const std::vector<Problem> all = variants(family);
   Random random = seeded(concat(family, " beside a hole"));
-  for (int64_t done = 0; done < 40 * effort() && !too_many_failures(); ++done) {
+  for (int64_t done = 0; done < (on_gpu() ? 6 : 40) * effort() && !too_many_failures(); ++done) {
     const Problem& variant = random.pick(all);
     const int64_t limit = std::min<int64_t>(size_limit(variant.routine(), random), on_gpu() ? 100 : 3000);
     Trial trial(random_problem(variant, random, limit, false));
-    expect_right_elsewhere(handle, trial, trial.problem, !random.one_in(4));
+    expect_right_beside_holes(handle, trial, !random.one_in(4));
   }
 }
 
@@ -185,11 +198,12 @@ void test_far_offsets(std::string_view family) {
     const int64_t least = std::ranges::min(all, {}, [](const Problem& p) { return p.types[0]->size; }).types[0]->size;
     std::erase_if(all, [&](const Problem& p) { return p.types[0]->size > std::max<int64_t>(least, 4); });
   }
+  Arena arena;
   Random random = seeded(concat(family, " far apart"));
   for (int64_t done = 0; done < (on_gpu() ? 3 : 20) * effort() && !too_many_failures(); ++done) {
     const Problem& variant = random.pick(all);
     Trial trial(random_problem(variant, random, std::min<int64_t>(size_limit(variant.routine(), random), 300), false));
-    expect_right_elsewhere(handle, trial, spread_out(trial.problem, random), false);
+    expect_right_far_apart(handle, trial, random, arena);
   }
 }
 

@@ -44,13 +44,13 @@ void expect_status(const Handle& handle, Trial& trial, const std::vector<std::pa
 // after the workspace has grown.
 void expect_capturable(Trial& trial);
 
-// Runs the trial on copies of its operands, with the steps and strides of `moved`. Each copy has just the memory that
-// it needs. On `host` the pages in its gaps are unmapped, and so is the byte after its end or, if not `at_end`, before
-// it.
-void expect_right_elsewhere(const Handle& handle, Trial& trial, const Problem& moved, bool at_end);
+// Runs the trial on copies of its operands, which have just the memory that they need. On `host`, the page after each
+// copy's end is unmapped or, if not `at_end`, the one before its start.
+void expect_right_beside_holes(const Handle& handle, Trial& trial, bool at_end);
 
-// The problem with steps and strides that take its offsets past 2^32. A GPU has memory to do that for one operand.
-Problem spread_out(Problem problem, Random& random);
+// The same, with steps and strides that take offsets past 2^32. On `host` the gaps are unmapped. A GPU has the memory
+// to spread one operand, which it takes from the arena.
+void expect_right_far_apart(const Handle& handle, Trial& trial, Random& random, Arena& arena);
 
 // Makes each allocation and launch of a new handle's first call fail in turn. For `host` only.
 void expect_survives_failures(Trial& trial);
