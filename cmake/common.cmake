@@ -23,6 +23,8 @@ add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarati
 add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>") # a parent project may have chosen no build type
 if(ROOK_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${ROOK_SANITIZE};-fno-sanitize-recover=all;-O1;-g1>")
+  # A C caller may pass any value as an enumerator, and gets a status. Only -fstrict-enums would make that unsafe.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=enum>)
   add_link_options(-fsanitize=${ROOK_SANITIZE})
 endif()
 
