@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <future>
 #include <set>
 
 #include "common/text.hpp"
@@ -280,10 +279,7 @@ void expect_all(const Problem& p, double expected, PerSlot<double> inputs = {1, 
 TEST(GemmFaults, SmallestProduct) { expect_all(with(problem("gemm", "s"), {{"m", 1}, {"n", 1}, {"k", 1}}), 6, {2, 3}); }
 
 TEST(GemmFaults, FirstCallsOnManyThreads) {
-  std::array<std::future<void>, 16> calls;
-  const Problem p = with(problem("gemm", "s"), {{"m", 64}, {"n", 64}, {"k", 64}});
-  for (auto& call : calls) call = std::async(std::launch::async, [&] { expect_all(p, 64); });
-  for (auto& call : calls) call.get();
+  on_threads(16, [](int) { expect_all(with(problem("gemm", "s"), {{"m", 64}, {"n", 64}, {"k", 64}}), 64); });
 }
 
 TEST(GemmFaults, UnitDimension) { expect_all(with(problem("gemm", "d"), {{"m", 1}, {"n", 10}, {"k", 10000}}), 10000); }

@@ -1,5 +1,6 @@
 // What must hold for every function, on random problems.
 #include <algorithm>
+#include <thread>
 
 #include "common/text.hpp"
 #include "test/support.hpp"
@@ -30,23 +31,31 @@ void expect_left_out_of_capture(Trial& trial) {
   }
 }
 
-}  // namespace
-
-void test_random_problems(std::string_view family) {
-  const std::vector<Problem> all = variants(family);
-  const int64_t count = effort() * std::max<int64_t>(3 * std::ssize(all), 120);
+void expect_random_problems_right(const std::vector<Problem>& all, Random random) {
   const Handle roomy, cramped(1024);
-  Random random = seeded(family);
-  for (int64_t done = 0; done < count && !too_many_failures(); ++done, ++random_problems_run) {
+  for (size_t done = 0; done < std::max<size_t>(3 * all.size(), 120) && !too_many_failures(); ++done) {
     const Problem& variant = all[done % all.size()];
     Trial trial(random_problem(variant, random, size_limit(variant.routine(), random)));
     const Handle& handle = random.one_in(4) ? cramped : roomy;
+    ++random_problems_run;
     if (!expect_verified(trial, trial.run(handle), &handle == &cramped ? "With --workspace 1024: " : "")) continue;
     trial.reset();
     check(trial.run(handle));
     trial.fetch();
     if (!trial.repeated()) report(trial.problem, "A second run gave other bits");
   }
+}
+
+}  // namespace
+
+// Each unit of effort is a round with its own seed, and the rounds share the cores.
+void test_random_problems(std::string_view family) {
+  const std::vector<Problem> all = variants(family);
+  std::atomic<int64_t> next = 0;
+  on_threads(std::clamp<int64_t>(std::thread::hardware_concurrency(), 1, effort()), [&](int) {
+    for (int64_t round = next++; round < effort(); round = next++)
+      expect_random_problems_right(all, seeded(concat(family, ' ', round)));
+  });
 }
 
 // On sizes at which several blocks share each sum.

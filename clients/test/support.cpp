@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <future>
 
 #include "common/text.hpp"
 
@@ -11,7 +12,8 @@ namespace {
 int64_t environment(const char* name) {
   const char* text = std::getenv(name);
   int64_t value = 1;
-  if (text != nullptr && !(std::istringstream(text) >> value)) fail(name, " must be a number, not '", text, "'");
+  if (text != nullptr && !(std::istringstream(text) >> value && value > 0))
+    fail(name, " must be a positive number, not '", text, "'");
   return value;
 }
 
@@ -88,6 +90,12 @@ Random seeded(std::string_view purpose) {
 
 int64_t effort() { return environment("ROOK_TEST_EFFORT"); }
 int64_t repeats() { return on_gpu() ? 100 : 2 * effort(); }
+
+void on_threads(int count, const std::function<void(int)>& body) {
+  std::vector<std::future<void>> threads(count);
+  for (int index = 0; index < count; ++index) threads[index] = std::async(std::launch::async, body, index);
+  for (auto& thread : threads) thread.get();
+}
 
 Problem with(Problem problem, Numbers numbers) {
   for (const auto& [name, value] : numbers) problem.set(name, value);

@@ -1,6 +1,7 @@
 // What the tests share. Each failure is reported with the rocblas-bench line that replays it.
 #pragma once
 
+#include <atomic>
 #include <initializer_list>
 #include <utility>
 
@@ -16,6 +17,8 @@ bool too_many_failures();                                       // in the curren
 Random seeded(std::string_view purpose);
 int64_t effort();
 int64_t repeats();  // how many runs must give the same bits
+
+void on_threads(int count, const std::function<void(int)>& body);  // passes on their exceptions
 
 using Numbers = std::initializer_list<std::pair<std::string_view, int64_t>>;
 
@@ -68,6 +71,6 @@ void test_far_offsets(std::string_view family);
 void test_many_members(std::string_view family);
 void test_failures(std::string_view family);
 
-inline int64_t random_problems_run = 0;
+inline std::atomic<int64_t> random_problems_run = 0;
 
 }  // namespace rook::client

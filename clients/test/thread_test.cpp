@@ -1,7 +1,6 @@
 // Threads, streams and devices at work together.
 #include <gtest/gtest.h>
 
-#include <future>
 #include <list>
 
 #include "common/text.hpp"
@@ -12,12 +11,6 @@ extern "C" void rocblas_shutdown();
 
 namespace rook::client {
 namespace {
-
-void on_threads(int count, const std::function<void(int)>& body) {
-  std::vector<std::future<void>> threads(count);
-  for (int index = 0; index < count; ++index) threads[index] = std::async(std::launch::async, body, index);
-  for (auto& thread : threads) thread.get();
-}
 
 void expect_each_family_right(Random random) {
   const Handle handle;
