@@ -104,6 +104,13 @@ TEST(Level2, PackedProductsNeedNoWorkspace) {
 }
 
 // These sizes pick the kernel for narrow systems, the relay, and the lack of it.
+TEST(Level2, SolvesNeedNoWorkspaceAtAnyOrder) {
+  const Handle handle;
+  check(rocblas_start_device_memory_size_query(handle));
+  const Problem tbsv = with(problem("tbsv", "s", true), {{"n", int64_t{1} << 40}, {"k", 40}});
+  EXPECT_EQ(bind(tbsv, {})(handle), rocblas_status_size_unchanged);
+}
+
 TEST(Level2, BatchesOfSolves) {
   const Handle handle;
   for (const char* type : {"s", "z"}) {

@@ -363,6 +363,7 @@ template <class T> void solve_in_steps(Queue& queue, const Lower& lower) {
 }  // namespace
 
 void solve_triangular(Queue& queue, const TriangularSystem& system) {
+  if (queue.sizing()) return;
   const Lower lower = as_lower(system);
   const bool in_wave =
       lower.region.below < lanes && (lower.region.n <= lanes || lower.batch_count >= queue.chip.multiprocessors);
