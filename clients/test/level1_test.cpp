@@ -229,6 +229,11 @@ TEST(Rotm, IdentityTouchesNothing) {
 }
 
 // Shapes that split their sums over blocks, and batches that share blocks, with aligned and unaligned columns.
+TEST(Gemv, LongSumsRepeat) {
+  Trial trial(with(problem("gemv", "s"), {{"m", 100000}, {"n", 8}, {"transa", rocblas_operation_transpose}}));
+  EXPECT_TRUE(trial.repeats(Handle(), 100));
+}
+
 TEST(Gemv, EveryKindOfPlan) {
   const Handle handle;
   Random random = seeded("gemv plans");
