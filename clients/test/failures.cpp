@@ -8,11 +8,10 @@
 
 namespace {
 
-thread_local int64_t news_before_failure = -1;
+thread_local int64_t news_before_failure = -1;  // none is due while this is negative
 
 void* allocate_or_fail(size_t bytes) {
-  const bool fails = news_before_failure >= 0 && news_before_failure-- == 0;
-  return fails ? nullptr : std::malloc(bytes);
+  return --news_before_failure == -1 ? nullptr : std::malloc(bytes);
 }
 
 }  // namespace
