@@ -237,9 +237,9 @@ void Trial::compare(const Layout& output, std::vector<std::byte>& rest, Verdict&
       const bool is_reached = traces_non_finite && !(magnitude(expected(i, j)) < least_trace);
       const Value right = is_reached ? std::numeric_limits<double>::quiet_NaN() : expected(i, j);
       Value found = type.load(&memory.after[at]);
-      // A quick return leaves the imaginary part of a Hermitian diagonal as it was.
+      // A quick return leaves the NaN in the imaginary part of a Hermitian diagonal. A GPU may change a NaN's bits.
       const bool diagonal = output.shape.structure == Structure::hermitian && i == j;
-      if (diagonal && std::memcmp(&memory.after[at], &memory.before[at], type.size) == 0) found.imag(0);
+      if (diagonal && std::isnan(found.imag()) && found.real() == type.load(&memory.before[at]).real()) found.imag(0);
       std::memcpy(&rest[at], &memory.before[at], type.size);
 
       double tolerance = expected.error_bound(i, j, roundoff);
