@@ -80,16 +80,20 @@ Trial::Trial(const Problem& fitted, Source source)
   reset();
 }
 
+void Trial::Buffer::poison() {
+  const uint64_t bits = layout.type->poison + static_cast<uint64_t>(layout.slot);  // so that a stray copy shows too
+  const auto component = static_cast<size_t>(layout.type->real().size);
+  std::memcpy(before.data(), &bits, component);
+  for (size_t done = component; done < before.size(); done *= 2)
+    std::memcpy(&before[done], before.data(), std::min(done, before.size() - done));
+}
+
 void Trial::fill(Buffer& buffer) const {
   const Layout& layout = buffer.layout;
   const Element& type = *layout.type;
   std::vector<std::byte>& bytes = buffer.before;
   bytes.resize(buffer.guard + static_cast<size_t>(layout.bytes()) + guard_bytes);
-  const uint64_t poison = type.poison + static_cast<uint64_t>(layout.slot);  // so that a stray copy shows too
-  const auto component = static_cast<size_t>(type.real().size);
-  std::memcpy(bytes.data(), &poison, component);
-  for (size_t done = component; done < bytes.size(); done *= 2)
-    std::memcpy(&bytes[done], bytes.data(), std::min(done, bytes.size() - done));
+  buffer.poison();
   if (!layout.shape.read) return;
 
   // The seed depends on the problem alone, so that its bench line replays with the same data.
@@ -153,6 +157,13 @@ void Trial::redraw() {
   for (Buffer& buffer : buffers_) {
     buffer.verified.clear();
     if (buffer.device) fill(buffer);
+  }
+  reset();
+}
+
+void Trial::poison() {
+  for (Buffer& buffer : buffers_) {
+    if (buffer.layout.parameter->kind >= Kind::vector) buffer.poison();
   }
   reset();
 }
@@ -237,9 +248,9 @@ void Trial::compare(const Layout& output, std::vector<std::byte>& rest, Verdict&
       const bool is_reached = traces_non_finite && !(magnitude(expected(i, j)) < least_trace);
       const Value right = is_reached ? std::numeric_limits<double>::quiet_NaN() : expected(i, j);
       Value found = type.load(&memory.after[at]);
-      // A quick return leaves the NaN in the imaginary part of a Hermitian diagonal. A GPU may change a NaN's bits.
+      // A quick return leaves the imaginary part of a Hermitian diagonal as it was.
       const bool diagonal = output.shape.structure == Structure::hermitian && i == j;
-      if (diagonal && std::isnan(found.imag()) && found.real() == type.load(&memory.before[at]).real()) found.imag(0);
+      if (diagonal && std::memcmp(&memory.after[at], &memory.before[at], type.size) == 0) found.imag(0);
       std::memcpy(&rest[at], &memory.before[at], type.size);
 
       double tolerance = expected.error_bound(i, j, roundoff);

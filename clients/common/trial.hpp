@@ -34,6 +34,7 @@ class Trial {
   [[nodiscard]] rocblas_status run(const Handle& handle) const;
   void reset();   // puts the first data back
   void redraw();  // puts other data in the same device memory
+  void poison();  // makes the first data of every vector and matrix NaN, which only a quick return leaves as it is
 
   // Whether that many runs on the first data all give the same bits.
   bool repeats(const Handle& handle, int64_t runs);
@@ -62,6 +63,7 @@ class Trial {
       return guard + (layout.offset(member, i, j) * layout.type->size);
     }
     [[nodiscard]] Matrix input(int64_t member, bool made_finite) const;
+    void poison();
     void* place(bool managed);
     void reset();
     void fetch();

@@ -110,6 +110,16 @@ TEST_P(GemmPlans, NoProduct) {
   }
 }
 
+TEST_P(GemmPlans, QuickReturn) {
+  Problem p = adding_c(sized("gemm_ex", 144, 40, 528), false);
+  p.alpha = 0;
+  p.beta = 1;
+  p.device_mode = true;
+  Trial trial(p);
+  trial.poison();
+  for_each_plan(handle_, trial, [&] { expect_status(handle_, trial, {}, rocblas_status_success); });
+}
+
 TEST_P(GemmPlans, Captured) {
   Trial trial(adding_c(sized("gemm_ex", 33, 40, 515), false));
   for_each_plan(handle_, trial, [&] { expect_capturable(trial); });
@@ -179,6 +189,20 @@ TEST(Gemm, LargerThanTheWorkspace) {
   const Handle handle(size_t{32} << 20);
   for (const char* letters : {"s", "hhhhs"}) {
     expect_right(handle, with(problem("gemm_ex", letters), {{"m", 1025}, {"n", 1023}, {"k", 9001}}));
+  }
+}
+
+// One column takes gemv's kernel, and must come out the same.
+TEST(Gemm, RealValuedScalarsMakeNoNanOfAnInfinity) {
+  const Handle handle;
+  for (const int64_t n : {1, 2}) {
+    Problem p = with(problem("gemm", "c"), {{"m", 3}, {"n", n}, {"k", 1}});
+    p.alpha = p.beta = 2;
+    Trial trial(p, [](Slot slot, int64_t i, int64_t, Value) {
+      return Value((slot == Slot::a && i == 0) || (slot == Slot::c && i == 1) ? HUGE_VAL : 1, 1);
+    });
+    check(trial.run(handle));
+    expect_product(trial, [](int64_t i, int64_t) { return Value(i < 2 ? HUGE_VAL : 2, i == 0 ? HUGE_VAL : 6); });
   }
 }
 

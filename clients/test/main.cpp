@@ -37,10 +37,11 @@ void register_families() {
       {"Graph", test_graphs},           {"Arguments", test_argument_checks},
       {"SizeQuery", test_size_queries}, {"Unmapped", test_unmapped_neighbours},
       {"FarOffsets", test_far_offsets}, {"ManyMembers", test_many_members},
-      {"Failures", test_failures}};
+      {"Failures", test_failures},      {"QuickReturn", test_quick_returns}};
   for (const auto& test : tests) {
     if (on_gpu() && test.second == test_failures) continue;
     for (const std::string_view family : described_families()) {
+      if (test.second == test_quick_returns && !has_quick_return(family)) continue;
       testing::RegisterTest(test.first, std::string(family).c_str(), nullptr, nullptr, __FILE__, __LINE__,
                             [body = test.second, family] { return new FamilyTest(body, family); });
     }

@@ -31,6 +31,20 @@ void expect_left_out_of_capture(Trial& trial) {
   }
 }
 
+// A null operand makes the library wait for the scalars. These leave it to the kernels to see that they are zero.
+void expect_right_on_wild_inputs(const Handle& handle, Trial& trial) {
+  const std::vector<void*> nulls(trial.problem.batch_count);
+  const DeviceMemory array = upload(static_cast<const void*>(nulls.data()), nulls.size() * sizeof(void*));
+  constexpr int64_t unmapped = 4096;
+  Call call = trial.call();
+  for (const Layout& operand : layouts(trial.problem)) {
+    if (!operand.shape.read && !operand.parameter->out)
+      call[operand.parameter->name] = operand.by_pointer_array ? Word::to(array.get()) : Word{unmapped};
+  }
+  handle.set_device_mode(trial.problem.device_mode);
+  expect_verified(trial, call(handle), "With unread inputs at unmapped addresses: ");
+}
+
 void expect_random_problems_right(const std::vector<Problem>& all, Random random) {
   const Handle roomy, cramped(1024);
   for (size_t done = 0; done < std::max<size_t>(3 * all.size(), 120) && !too_many_failures(); ++done) {
@@ -77,9 +91,10 @@ void test_repeats(std::string_view family) {
   if (!trial.repeats(Handle(), repeats())) report(trial.problem, "Another run gave other bits");
 }
 
-// An input that a zero scalar makes unread may hold NaN, or be null, in both pointer modes.
+// An input that a zero scalar makes unread may hold NaN, be null or point nowhere, in both pointer modes.
 void test_unread_operands(std::string_view family) {
   const Handle handle;
+  Random random = seeded(concat(family, " unread"));
   for (const Problem& variant : variants(family)) {
     for (int zeros = 2; zeros < 8 && !too_many_failures(); ++zeros) {
       Problem problem = typical_problem(variant);
@@ -95,8 +110,40 @@ void test_unread_operands(std::string_view family) {
       }
       trial.reset();
       expect_verified(trial, call(handle), "With unread inputs null: ");
+
+      Problem larger = random_problem(variant, random, size_limit(variant.routine(), random), false);
+      larger.alpha = problem.alpha;
+      larger.beta = problem.beta;
+      larger.device_mode = problem.device_mode;
+      Trial wild(with(larger, {}));
+      expect_right_on_wild_inputs(handle, wild);
     }
   }
+}
+
+// With scalars that leave nothing to do, the output keeps its bits, in both pointer modes.
+void test_quick_returns(std::string_view family) {
+  const Handle handle;
+  Random random = seeded(concat(family, " with nothing to do"));
+  for (const Problem& variant : variants(family)) {
+    for (const bool device_mode : {false, true}) {
+      Problem p = random_problem(variant, random, size_limit(variant.routine(), random), false);
+      p.device_mode = device_mode;
+      p.out_of_place = false;
+      p.alpha = family.starts_with("scal") ? 1 : 0;
+      p.beta = 1;
+      if (p.function->has("k") && p.routine().level == 3 && random.one_in(3)) p.alpha = 2, p.k = 0;
+      Trial trial(with(p, {}));
+      trial.poison();
+      expect_status(handle, trial, {}, rocblas_status_success);
+      if (too_many_failures()) return;
+    }
+  }
+}
+
+bool has_quick_return(std::string_view family) {
+  const bool always_writes = family.starts_with("tr") || family.starts_with("geam");
+  return !always_writes && variants(family).front().function->has("alpha");
 }
 
 void test_graphs(std::string_view family) {

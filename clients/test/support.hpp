@@ -62,6 +62,7 @@ void expect_survives_failures(Trial& trial);
 void test_random_problems(std::string_view family);
 void test_repeats(std::string_view family);
 void test_unread_operands(std::string_view family);
+void test_quick_returns(std::string_view family);  // if has_quick_return()
 void test_special_values(std::string_view family);
 void test_graphs(std::string_view family);
 void test_argument_checks(std::string_view family);
@@ -70,6 +71,8 @@ void test_unmapped_neighbours(std::string_view family);
 void test_far_offsets(std::string_view family);
 void test_many_members(std::string_view family);
 void test_failures(std::string_view family);
+
+bool has_quick_return(std::string_view family);
 
 inline std::atomic<int64_t> random_problems_run = 0;
 

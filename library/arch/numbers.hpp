@@ -80,7 +80,7 @@ template <class T>
 using Narrower =
     std::conditional_t<!std::is_same_v<Real<T>, double>, T, std::conditional_t<is_complex<T>, Complex<float>, float>>;
 
-// Converts with one rounding, to nearest. A complex value loses its imaginary part in a real type.
+// Rounds to nearest; a double reaches 16 bits by way of float. A complex value loses its imaginary part in a real type.
 template <class To, class From> ROOK_ANYWHERE To convert(From x) {
   if constexpr (std::is_same_v<To, From>) {
     return x;
@@ -141,6 +141,16 @@ template <class T> ROOK_ANYWHERE T multiply_add(T a, T b, T c) {
     return static_cast<T>(static_cast<unsigned>(a) * static_cast<unsigned>(b) + static_cast<unsigned>(c));
   } else {
     return std::fma(a, b, c);
+  }
+}
+
+// The same, with a factor that multiplies as in times().
+template <class T> ROOK_ANYWHERE T scaled_add(T factor, T x, T y) {
+  if constexpr (is_complex<T>) {
+    const T real{multiply_add(factor.re, x.re, y.re), multiply_add(factor.re, x.im, y.im)};
+    return factor.im == 0 ? real : T{multiply_add(-factor.im, x.im, real.re), multiply_add(factor.im, x.re, real.im)};
+  } else {
+    return multiply_add(factor, x, y);
   }
 }
 

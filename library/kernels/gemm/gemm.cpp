@@ -95,7 +95,7 @@ void run(Queue& queue, const Product& product, Problem problem, const Choice& ch
 }
 
 bool is_matvec(const Product& p, const Problem& problem) {
-  const bool in_place = p.beta.is(0) || (p.c.data == p.d.data && p.c.offset == p.d.offset);
+  const bool in_place = p.beta.is(0) || p.is_in_place();
   const bool is_plain =
       problem.stored == problem.input && !problem.a.structured && !problem.b.structured && p.written.is_full();
   return (p.m == 1 || p.n == 1) && p.k > 0 && in_place && is_plain && problem.stored != types::i8;

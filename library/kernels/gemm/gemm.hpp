@@ -74,6 +74,8 @@ struct Product : Extents {
   Triangle written;            // of d, which must then be square; the rest of c and d is never touched
   bool real_diagonal = false;  // drops the imaginary parts there, of c and of the result
 
+  ROOK_ANYWHERE bool is_in_place() const { return c.data == d.data && c.offset == d.offset; }
+
   // At most `size`, from `first` on. A later part of k adds to what the first left in d.
   Product part(const Extents& first, const Extents& size) const;
 };

@@ -116,6 +116,7 @@ template <class Tile> struct Hopper : Job {
   ROOK_DEVICE void multiply(Stages& ring, int my_team, int rank) const {
     const int wave = wave_index();
     const Scalars<T> scalars(product);
+    if (scalars.change_nothing(product)) return;
     unsigned outbox_parity = 0;
     each_piece(my_team, schedule.pieces, [&](Size index) {
       // The waves of a cut tile finish in different blocks, so they cannot share an outbox.
@@ -169,7 +170,9 @@ template <class Tile> struct Hopper : Job {
   ROOK_DEVICE void send(int group, int my_team, int rank) const {
     std::byte* boxes = shared_memory<Shared>().outboxes[group];
     OutboxTurns& turns = shared_memory<Shared>().turns[group];
-    const bool reads_c = uniform<int>(Scalars<T>(product).reads_c()) != 0, is_elected = hopper::is_elected();
+    const Scalars<T> scalars(product);
+    if (uniform<int>(scalars.change_nothing(product)) != 0) return;
+    const bool reads_c = uniform<int>(scalars.reads_c()) != 0, is_elected = hopper::is_elected();
     unsigned parity = 0;
     each_piece(my_team, schedule.whole_tiles, [&](Size index) {
       if (!(reads_c && c_is_mapped) && is_elected) turns.ready.arrive();

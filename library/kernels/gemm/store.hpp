@@ -10,16 +10,6 @@ template <class T> ROOK_DEVICE bool has_no_product(const Product& product) {
   return product.alpha.get<Arithmetic<T>>() == Arithmetic<T>{};
 }
 
-// A complex factor without an imaginary part acts as a real one, so that 1 leaves infinities as they are.
-template <class V> ROOK_DEVICE V scaled_add(V factor, V x, V y) {
-  if constexpr (is_complex<V>) {
-    const V real{multiply_add(factor.re, x.re, y.re), multiply_add(factor.re, x.im, y.im)};
-    return factor.im == 0 ? real : V{multiply_add(-factor.im, x.im, real.re), multiply_add(factor.im, x.re, real.im)};
-  } else {
-    return multiply_add(factor, x, y);
-  }
-}
-
 template <class T> struct Scalars {
   using Value = Arithmetic<T>;
 
@@ -28,6 +18,12 @@ template <class T> struct Scalars {
 
   ROOK_DEVICE bool has_product() const { return !(alpha == Value{}); }
   ROOK_DEVICE bool reads_c() const { return !(beta == Value{}); }
+
+  // BLAS's quick return. Storing c again would change the bits of a NaN, and the imaginary part of a Hermitian
+  // diagonal.
+  ROOK_DEVICE bool change_nothing(const Product& product) const {
+    return !has_product() && beta == convert<Value>(1) && product.is_in_place();
+  }
 
   Value alpha, beta;
 };
@@ -96,8 +92,7 @@ template <class Tile> struct Outputs {
   using T = typename Tile::Element;
   using Value = Arithmetic<T>;
 
-  ROOK_DEVICE Outputs(const Scalars<T>& scalars, const Tile& tile)
-      : changes_c(scalars.has_product() || !(scalars.beta == convert<Value>(1))) {
+  ROOK_DEVICE Outputs(const Scalars<T>& scalars, const Tile& tile) {
     // Without a product the sums are zero. Made -0, they leave all of beta c as it is, its zeros too.
     const bool keeps_c = !scalars.has_product() && scalars.reads_c();
     const Value nothing = keeps_c ? -Value{} : Value{}, alpha = keeps_c ? nothing : scalars.alpha;
@@ -120,7 +115,7 @@ template <class Tile> struct Outputs {
 
   ROOK_DEVICE void write(const Window<Tile>& window) {
     if constexpr (is_complex<T>) {
-      if (window.product.real_diagonal && changes_c) {
+      if (window.product.real_diagonal) {
         repeat<Tile::count>([&](int i) { values[i].im = window.is_on_diagonal(i) ? 0 : values[i].im; });
       }
     }
@@ -135,11 +130,11 @@ template <class Tile> struct Outputs {
   }
 
   Value values[Tile::count];
-  bool changes_c;  // otherwise this is BLAS's quick return, which leaves a Hermitian diagonal as it is
 };
 
 template <class Tile>
 ROOK_DEVICE void store(const Scalars<typename Tile::Element>& scalars, const Window<Tile>& window, const Tile& tile) {
+  if (scalars.change_nothing(window.product)) return;
   Outputs outputs(scalars, tile);
   outputs.add_c(scalars, window);
   outputs.write(window);

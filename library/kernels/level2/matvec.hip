@@ -178,9 +178,8 @@ template <class T, bool Transposed> struct Multiply {
     if (!(beta == Sum{})) ys = load<outputs>(y, step, count);
     ROOK_UNROLL
     for (int o = 0; o < outputs; ++o) {
-      // A complex 1 times Inf would give NaN.
-      const Sum old = convert<Sum>(ys[o]), kept = beta == convert<Sum>(1.0F) ? old : beta * old;
-      ys[o] = convert<Out>(multiply_add(alpha, conjugate_if(problem.conjugate_a, sums[o]), kept));
+      const Sum kept = times(beta, convert<Sum>(ys[o]));
+      ys[o] = convert<Out>(scaled_add(alpha, conjugate_if(problem.conjugate_a, sums[o]), kept));
     }
     store(y, step, count, ys);
   }

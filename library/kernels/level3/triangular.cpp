@@ -16,12 +16,15 @@ struct Halves {
   Range earlier, later;
 };
 
+Halves halves_at(const TriangularProblem& p, Size cut) {
+  const Range top{0, cut}, bottom{cut, p.order - cut};
+  return p.is_upper() ? Halves{bottom, top} : Halves{top, bottom};
+}
+
 // Cuts near the middle, at a round number: that keeps tiles whole and aligned, and makes few different products.
 Halves halves_of(const TriangularProblem& p) {
   const Size grain = std::max<Size>(thread_order, static_cast<Size>(std::bit_floor<std::uint64_t>(p.order)) / 4);
-  const Size cut = (p.order + grain) / (2 * grain) * grain;
-  const Range top{0, cut}, bottom{cut, p.order - cut};
-  return p.is_upper() ? Halves{bottom, top} : Halves{top, bottom};
+  return halves_at(p, (p.order + grain) / (2 * grain) * grain);
 }
 
 TriangularProblem part_of(TriangularProblem p, Range range) {
@@ -56,7 +59,7 @@ void multiply_from(Queue& queue, const TriangularProblem& p, const Operand& sour
 
 // False if the copy would take more than half of the workspace: the engine needs some too.
 bool multiply_from_copy(Queue& queue, const TriangularProblem& p) {
-  Blend copy = copy_of(p, Scalar::of(1), {.type = p.b.type});
+  Blend copy = copy_of(p, p.alpha.gating(1), {.type = p.b.type});
   const Size bytes = bytes_of(p.b.type);
   copy.c.step = round_up(copy.m, 16 / bytes);
   if (copy.c.step > queue.room() / 2 / bytes / copy.n / p.batch_count) return false;
@@ -80,8 +83,7 @@ bool suits_one_launch(const Chip& chip, const TriangularProblem& p) {
 
 // `whole` is a batch of triangles of two parts, the first of order `cut`. Finds the rectangles of their inverses.
 void invert_link(Queue& queue, TriangularProblem whole, Size cut) {
-  const Range top{0, cut}, bottom{cut, whole.order - cut};
-  const auto [earlier, later] = whole.is_upper() ? Halves{bottom, top} : Halves{top, bottom};
+  const auto [earlier, later] = halves_at(whole, cut);
   const auto link = [&, row = later.first, column = earlier.first](const Operand& matrix) {
     return matrix.shifted(row + column * matrix.step);
   };
