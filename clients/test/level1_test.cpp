@@ -175,8 +175,7 @@ TEST(Rotmg, ZeroesTheSecondComponentHoweverItRescales) {
 
 TEST(Rotmg, SpecialWeights) {
   const Handle handle;
-  const auto flag = [&](double d1, double d2) {
-    double x1 = 1;
+  const auto flag = [&](double d1, double d2, double x1 = 1) {
     const double y1 = 1;
     std::array<double, 5> param{};
     check(rocblas_drotmg(handle, &d1, &d2, &x1, &y1, param.data()));
@@ -185,6 +184,10 @@ TEST(Rotmg, SpecialWeights) {
   EXPECT_EQ(flag(HUGE_VAL, 1), 0);
   EXPECT_EQ(flag(1, 0), -2);
   EXPECT_EQ(flag(-1, 1), -1);
+  // Beside such an x1, the products of d2 and y1 underflow.
+  EXPECT_EQ(flag(0, 1, 1e300), 1);
+  EXPECT_EQ(flag(0, 1e-200, 1e150), -1);  // for rescaling
+  EXPECT_EQ(flag(0, -1, 1e200), -1);
 }
 
 // Where BLAS moves or multiplies a value, or returns at once, a zero keeps its sign.
@@ -221,6 +224,7 @@ TEST(Rotm, IdentityTouchesNothing) {
   Trial plain(with(problem("rotm", "s"), {{"n", 9}}), source);
   expect_status(handle, plain, {{"x", 0}, {"y", 0}}, rocblas_status_success);
   Problem p = with(problem("rotm_batched", "s"), {{"n", 9}, {"batch_count", 2}});
+  p.device_mode = false;
   Trial on_host(p, source);
   expect_status(handle, on_host, {}, rocblas_status_not_implemented);
   p.device_mode = true;

@@ -159,6 +159,23 @@ TEST(Level2, SolvesTakeExtremeDiagonals) {
   }
 }
 
+// The scale that such a diagonal element needs would take the rest of its row out of range.
+TEST(Level2, SolvesTakeLargeElementsBesideATinyDiagonal) {
+  const Handle handle;
+  for (const char* name : {"trsv", "tpsv", "tbsv"}) {
+    for (const auto [n, k] : {std::array{5, 1}, {70, 1}, {70, 69}}) {
+      for (const char* type : {"s", "c"}) {
+        const Problem p = with(problem(name, type), {{"n", n}, {"k", k}, {"uplo", rocblas_fill_lower}});
+        const Trial trial = finished(handle, p, [](Slot slot, int64_t i, int64_t j, Value) {
+          if (slot == Slot::x) return i == 0 ? 0 : i == 1 ? 0x1p-140 : 1;
+          return i == 1 ? (j == 0 ? 0x1p120 : 0x1p-140) : i == j ? 1 : 0;
+        });
+        for (int64_t i = 0; i < n; ++i) ASSERT_EQ(trial.at(Slot::x, i), i == 0 ? 0.0 : 1.0) << p.command();
+      }
+    }
+  }
+}
+
 // With a matrix of ones, or of minus ones beside the diagonal for a solve, the Inf must reach only what depends on it.
 TEST(Level2, InfinitySpreadsOnlyThroughStoredElements) {
   const Handle handle;

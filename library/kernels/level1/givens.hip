@@ -48,6 +48,22 @@ template <class T> ROOK_ANYWHERE void construct_one(const Givens& all, Size i) {
   construct_one(*all.a.member<T>(i), *all.b.member<T>(i), *all.c.member<Real<T>>(i), *all.s.member<T>(i));
 }
 
+// A number whose exponent has no bounds, for products that neither overflow nor underflow.
+struct Unbounded {
+  double fraction;
+  int exponent;
+
+  ROOK_ANYWHERE static Unbounded of(double value) {
+    Unbounded number{};
+    number.fraction = std::frexp(value, &number.exponent);
+    return number;
+  }
+
+  ROOK_ANYWHERE Unbounded operator*(Unbounded b) const { return {fraction * b.fraction, exponent + b.exponent}; }
+  ROOK_ANYWHERE Unbounded operator/(Unbounded b) const { return {fraction / b.fraction, exponent - b.exponent}; }
+  ROOK_ANYWHERE double times(double factor) const { return std::ldexp(fraction * factor, exponent); }
+};
+
 // Brings a weight between 4096^-2 and 4096^2, and gives the factor by which its row of H makes up for that.
 ROOK_ANYWHERE double rescale(double& weight) {
   constexpr double gamma = 4096;
@@ -69,20 +85,17 @@ template <class T> ROOK_ANYWHERE void construct_one(const ModifiedGivens& all, S
   T* param = all.param.member<T>(i);
   const double y1 = *all.y1.member<T>(i);
 
-  // H depends only on the ratio of x1 to y1.
-  int exponent = 0;
-  std::frexp(larger_part({x1, y1}), &exponent);
-  const double x = std::ldexp(double{x1}, -exponent), y = std::ldexp(y1, -exponent), p1 = d1 * x, p2 = d2 * y;
-  if (!(d1 < 0) && p2 == 0) {
+  const auto x = Unbounded::of(x1), y = Unbounded::of(y1), p1 = Unbounded::of(d1) * x, p2 = Unbounded::of(d2) * y;
+  if (!(d1 < 0) && p2.fraction == 0) {
     param[0] = -2;
     return;
   }
 
-  const bool x_leads = std::abs(p1 * x) > std::abs(p2 * y);
-  const double h11 = x_leads ? 1 : p1 / p2, h12 = x_leads ? p2 / p1 : 1;
-  const double h21 = x_leads ? -y / x : -1, h22 = x_leads ? 1 : x / y;
-  const double determinant = h11 * h22 - h12 * h21;
-  if (d1 < 0 || (x_leads ? determinant <= 0 : p2 * y < 0)) {  // no such rotation exists
+  const bool x_leads = std::abs((p1 * x / (p2 * y)).times(1)) > 1;
+  const Unbounded one{1, 0}, h11 = x_leads ? one : p1 / p2, h12 = x_leads ? p2 / p1 : one;
+  const Unbounded minus_h21 = x_leads ? y / x : one, h22 = x_leads ? one : x / y;
+  const double determinant = (h11 * h22).times(1) + (h12 * minus_h21).times(1);
+  if (d1 < 0 || (x_leads ? determinant <= 0 : d2 < 0)) {  // no such rotation exists
     param[0] = -1;
     param[1] = param[2] = param[3] = param[4] = d1 = d2 = x1 = 0;
     return;
@@ -96,12 +109,12 @@ template <class T> ROOK_ANYWHERE void construct_one(const ModifiedGivens& all, S
   d2 = static_cast<T>(second);
   param[0] = full ? -1 : x_leads ? 0 : 1;
   if (full || !x_leads) {
-    param[1] = static_cast<T>(h11 * upper);
-    param[4] = static_cast<T>(h22 * lower);
+    param[1] = static_cast<T>(h11.times(upper));
+    param[4] = static_cast<T>(h22.times(lower));
   }
   if (full || x_leads) {
-    param[2] = static_cast<T>(h21 * lower);
-    param[3] = static_cast<T>(h12 * upper);
+    param[2] = static_cast<T>(minus_h21.times(-lower));
+    param[3] = static_cast<T>(h12.times(upper));
   }
 }
 

@@ -11,7 +11,7 @@ template <class T> class Pivot {
  public:
   using R = Real<T>;
 
-  // A power of two by which the whole row must be multiplied. It is 1 unless the reciprocal would leave the range.
+  // A power of two by which the dividend must be multiplied. It is 1 unless the reciprocal would leave the range.
   R scale;
 
   ROOK_ANYWHERE static Pivot of(T element) {

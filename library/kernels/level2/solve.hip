@@ -133,12 +133,12 @@ template <class T> struct SolveInSteps {
   using Patch = Run<Span, span>;
 
   struct Shared {
-    Own diagonal[side][lanes + 1];  // by columns, negated and scaled
+    Own diagonal[side][lanes + 1];  // by columns, negated
     Own sums[grid][lanes + 1];
     Own right_side[lanes];
     Pivot<T> pivots[side];
     alignas(Own) std::uint32_t relayed[lanes * own_words];
-    unsigned ticket, steps_done;
+    unsigned ticket, steps_done, has_scaled_pivot;
     // Worked out ahead, to keep them off the chain.
     Region<int> region;
     std::uint64_t* relay;
@@ -177,7 +177,11 @@ template <class T> struct SolveInSteps {
     repeat<span>([&](int r) { element(shared.sums[place.column], place.row + r * grid) = sums[r]; });
     __syncthreads();
 
-    if (wave_index() == 0) publish(place, lower.region.below < side - 1 ? substitute<true>() : substitute<false>());
+    if (wave_index() == 0) {
+      publish(place, shared.has_scaled_pivot != 0    ? substitute<true, true>()
+                     : lower.region.below < side - 1 ? substitute<true, false>()
+                                                     : substitute<false, false>());
+    }
     if (steps == 1) return;
     // The relay lets this step end before the one before it has been counted.
     if (thread_index() == threads - 1) acquire(meeting.steps_done(system), static_cast<unsigned>(step));
@@ -215,13 +219,14 @@ template <class T> struct SolveInSteps {
       shared.region = lower.region.near(place.step * side, place.step * side);
       shared.relay = meeting.relays ? meeting.relay(place.system) : nullptr;
       shared.tag = place.step + 1 < steps ? static_cast<unsigned>(place.step + 1) : 0;
+      shared.has_scaled_pivot = 0;
     }
     __syncthreads();
+    if (thread_index() < side && shared.pivots[thread_index()].scale != 1) atomicOr(&shared.has_scaled_pivot, 1U);
     repeat<span>([&](int r) {
       const int row = place.row + r * grid;
-      const Real<T> factor = -shared.pivots[row].scale;
       repeat<span>([&](int c) {
-        element(shared.diagonal[place.column + c * grid], row) = factor * conjugate_if(lower.conjugate, patch[c][r]);
+        element(shared.diagonal[place.column + c * grid], row) = -conjugate_if(lower.conjugate, patch[c][r]);
       });
     });
   }
@@ -276,8 +281,8 @@ template <class T> struct SolveInSteps {
   }
 
   // The lanes take turns: each solves its own rows, which the others then subtract. What that leaves in a lane after
-  // its turn is not used, so only a narrow band must skip elements.
-  template <bool Narrow> ROOK_DEVICE Own substitute() const {
+  // its turn is not used, so only a narrow band must skip elements. Scaling lengthens the chain, and is rarely needed.
+  template <bool Narrow, bool Scales> ROOK_DEVICE Own substitute() const {
     const auto& shared = shared_memory<Shared>();
     const int lane = thread_index() % lanes;
     const Region<int> region = shared.region;
@@ -292,17 +297,17 @@ template <class T> struct SolveInSteps {
           part < chains ? shared.sums[part][lane] : merged(sums[part % chains], shared.sums[part][lane]);
     });
     const Own sum = merged(merged(sums[0], sums[1]), merged(sums[2], sums[3]));
-    repeat<own>([&](int r) { rest[r] = pivots[r].scale * (rest[r] - sum[r]); });
+    repeat<own>([&](int r) { rest[r] = rest[r] - sum[r]; });
+    const auto divide = [&](int r, T value) { return pivots[r].divide(Scales ? pivots[r].scale * value : value); };
 
     constexpr int unrolled = 4;
     ROOK_NO_UNROLL
     for (int first = 0; first * own < lesser(side, region.n); first += unrolled) {
       repeat<unrolled>([&](int k) {
         const int turn = first + k;
-        Own solved{pivots[0].divide(rest[0])};
+        Own solved{divide(0, rest[0])};
         if constexpr (own == 2) {
-          solved[1] =
-              pivots[1].divide(Narrow && region.below == 0 ? rest[1] : multiply_add(inner[1], solved[0], rest[1]));
+          solved[1] = divide(1, Narrow && region.below == 0 ? rest[1] : multiply_add(inner[1], solved[0], rest[1]));
         }
         if (lane == turn) mine = solved;
         solved = shuffle(solved, turn);
