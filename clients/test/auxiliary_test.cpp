@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <numeric>
+#include <set>
 
 #include "test/environment.hpp"
 #include "test/support.hpp"
@@ -176,6 +177,22 @@ TEST(Workspace, LendsBuffers) {
   check(rocblas_device_malloc_ptr(second, &buffers[1]));
   EXPECT_EQ(buffers[1], buffers[0]);
   check(rocblas_device_malloc_free(second));
+}
+
+TEST(Workspace, TakesLoansBackInAnyOrder) {
+  const Handle handle(4096);
+  std::array<rocblas_device_malloc_base*, 4> loans{};
+  std::set<void*> buffers;
+  for (auto*& loan : loans) {
+    if (&loan == &loans[2]) check(rocblas_device_malloc_free(loans[0]));
+    check(rocblas_device_malloc_alloc(handle, &loan, 1, size_t{256}));
+    void* buffer = nullptr;
+    check(rocblas_device_malloc_ptr(loan, &buffer));
+    if (&loan != loans.data()) buffers.insert(buffer);
+  }
+  EXPECT_EQ(buffers.size(), 3U);
+  for (const int index : {2, 3, 1}) check(rocblas_device_malloc_free(loans.at(index)));
+  EXPECT_EQ(rocblas_set_workspace(handle, nullptr, 0), rocblas_status_success);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <rocblas/rocblas.h>
 
 #include <memory>
+#include <vector>
 
 #include "arch/error.hpp"
 #include "kernels/queue.hpp"
@@ -20,6 +21,7 @@ struct _rocblas_handle {
   unsigned check_numerics = 0;  // rocblas_check_numerics_mode bits
 
   // Kept for rocSOLVER.
+  std::vector<rocblas_device_malloc_base*> loans;  // of workspace, oldest first
   std::shared_ptr<void> solver_data;
   std::unique_ptr<hipDeviceProp_t> device_properties;
 };

@@ -11,11 +11,12 @@ using Owner = Workspace::Owner;
 
 // NOLINTNEXTLINE(readability-identifier-naming): the tag is part of the ABI
 struct rocblas_device_malloc_base {
-  rocblas_device_malloc_base(Queue& queue, Size bytes) : queue(queue), lease(queue, bytes) {}
+  rocblas_device_malloc_base(Handle& handle, Size bytes) : handle(handle), lease(handle.queue, bytes) {}
 
-  Queue& queue;
+  Handle& handle;
   Queue::Lease lease;
   std::vector<void*> buffers;
+  bool is_freed = false;
 };
 
 namespace {
@@ -111,13 +112,14 @@ rocblas_status rocblas_device_malloc_alloc(rocblas_handle handle, rocblas_device
     *res = nullptr;
     const std::vector<Size> sizes = read_sizes(count, arguments);
     const Queue::Call call(handle->queue);
-    auto loan = std::make_unique<rocblas_device_malloc_base>(handle->queue, sum(sizes));
+    auto loan = std::make_unique<rocblas_device_malloc_base>(*handle, sum(sizes));
     std::byte* next = loan->lease.data;
     if (next == nullptr) return rocblas_status_memory_error;
     for (const Size size : sizes) {
       loan->buffers.push_back(size == 0 ? nullptr : next);
       next += size;
     }
+    handle->loans.push_back(loan.get());
     return give(res, loan.release());
   });
   va_end(arguments);
@@ -137,12 +139,15 @@ rocblas_status rocblas_device_malloc_ptr(rocblas_device_malloc_base* ptr, void**
 
 rocblas_status rocblas_device_malloc_free(rocblas_device_malloc_base* ptr) {
   if (ptr == nullptr) return rocblas_status_success;
-  Queue& queue = ptr->queue;
+  Queue& queue = ptr->handle.queue;
   const Queue::Call call(queue);
-  const std::unique_ptr<rocblas_device_malloc_base> loan(ptr);
-  return guarded([&] {
+  const rocblas_status status = guarded([&] {
     // The borrower's own kernels are then part of the use that the next one waits for.
     if (!queue.sizing() && !queue.capturing()) queue.workspace.begin_use(queue.stream);
     return rocblas_status_success;
   });
+  // The workspace is a stack, so a loan's memory comes back only with that of all later ones.
+  ptr->is_freed = true;
+  for (auto& loans = ptr->handle.loans; !loans.empty() && loans.back()->is_freed; loans.pop_back()) delete loans.back();
+  return status;
 }

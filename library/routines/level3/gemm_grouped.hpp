@@ -81,12 +81,10 @@ struct GemmGrouped {
                                                                 ldc_array.data, ldd_array.data, group_size.data}) {
       checks.require(array != nullptr, rocblas_status_invalid_pointer);
     }
+    checks.pointer(alpha_array.pointer).pointer(beta_array.pointer);
     checks.require(is_compute_type(compute_type), rocblas_status_invalid_value);
     for (Size g = 0, first_member = 0; g < group_count && checks.passed(); first_member += group_size[g++]) {
-      if (GemmEx next = group(g, first_member);
-          checks.pointer(alpha_array.pointer).pointer(beta_array.pointer).includes(next)) {
-        groups.push_back(next);
-      }
+      if (GemmEx next = group(g, first_member); checks.includes(next)) groups.push_back(next);
     }
   }
 
