@@ -71,7 +71,7 @@ void apply(Problem& problem, std::string_view key, std::string_view value) {
 
 Keys read_keys(const Fields& fields) {
   Keys keys;
-  Problem scratch;  // so that the values are checked even if the routine is missing
+  Problem scratch;  // so that the values are checked before --vary replaces them
   for (const std::string_view field : std::span(fields).subspan(3)) {
     const size_t equals = field.find('=');
     if (equals == std::string_view::npos) fail("'", field, "' is not of the form key=value");
@@ -83,7 +83,7 @@ Keys read_keys(const Fields& fields) {
   return keys;
 }
 
-std::optional<Problem> find_case_problem(std::string_view letter, std::string_view routine) {
+Problem find_case_problem(std::string_view letter, std::string_view routine) {
   if (letter.size() != 1 || std::string_view("sdczhbi").find(letter) == std::string_view::npos) {
     fail("the type must be one of s d c z h b i, not '", letter, "'");
   }
@@ -93,7 +93,9 @@ std::optional<Problem> find_case_problem(std::string_view letter, std::string_vi
   if (const size_t at = name.find("_sb"); at != std::string::npos) name.replace(at, 3, "_strided_batched");
   if (name.starts_with("amax") || name.starts_with("amin")) name.insert(0, "i");
   if (wanted[0]->complex && (name == "dot" || name.starts_with("dot_"))) name.insert(3, "c");
-  return find_problem(name, wanted);
+  const auto found = find_problem(name, wanted);
+  if (!found) fail("there is no routine ", routine, " of type ", letter);
+  return *found;
 }
 
 Problem with_keys(Problem problem, const Keys& keys) {
@@ -158,8 +160,8 @@ std::vector<Case> read_cases(const std::string& path, const std::vector<std::str
     Case next{std::string(fields[0]), concat(fields[1], ' ', fields[2]), find_case_problem(fields[1], fields[2])};
     Keys keys = read_keys(fields);
     Random random((seed.value_or(0) << 20) + ordinal++);
-    if (next.problem && seed) keys = varied(keys, *next.problem, random);
-    if (next.problem) next.problem = with_keys(*next.problem, keys);
+    if (seed) keys = varied(keys, next.problem, random);
+    next.problem = with_keys(next.problem, keys);
     for (const std::string_view key : key_order) {
       if (const auto found = keys.find(key); found != keys.end()) next.label += concat(' ', key, '=', found->second);
     }

@@ -13,7 +13,7 @@ namespace rook::client {
 struct Case {
   std::string group;
   std::string label;
-  std::optional<Problem> problem;  // none if the library lacks the routine
+  Problem problem;
 };
 
 using Targets = std::map<std::string, double>;

@@ -26,7 +26,7 @@ struct Letter {
 };
 
 struct Options {
-  std::string function, precision = "f32_r", initialization = "hpl", pointer_mode = "host", cases, yaml;
+  std::string function, precision = "f32_r", initialization = "hpl", pointer_mode, cases, yaml;
   std::array<std::string, 5> types;
   std::vector<Number> numbers{
       {"-m,--sizem", "m", 128, "Rows"},
@@ -91,7 +91,7 @@ void declare_problem(CLI::App& app, Options& o) {
   app.add_option("--initialization,--init", o.initialization,
                  "hpl, rand_int, trig_float, denorm, denorm2, rand_int_zero_one or zero");
   app.add_option("--api", o.api, "0 C, 1 C _64; 2 and 3, Fortran's, call the same")->check(CLI::Range(0, 3));
-  app.add_option("--pointer_mode", o.pointer_mode, "Where scalars and results are")
+  app.add_option("--pointer_mode", o.pointer_mode, "Where scalars and results are; by default on the host")
       ->check(CLI::IsMember({"host", "device"}));
   app.add_flag("--any_stride", o.any_stride, "Keep strides that are too small");
   app.add_flag("--outofplace", o.out_of_place,
@@ -178,19 +178,18 @@ void fit(Problem& problem, const Options& o, const CLI::App& app) {
   const auto given = [&](std::string_view name) { return app.count(concat("--", name)) > 0; };
   for (const Layout& output : layouts(problem)) {  // one matrix cannot have two leading dimensions
     if (const auto input = output.shape.overwrites) {
-      const auto has_step = [&](Slot slot) { return given(concat("ld", "abcd"[static_cast<int>(slot)])); };
+      const auto has_step = [&](Slot slot) { return given(concat("ld", letter_of(slot))); };
       if (has_step(*input) && has_step(output.slot) && problem.step[*input] != output.step) problem.out_of_place = true;
     }
   }
   if (tight && problem.is("trmm")) problem.out_of_place = true;
-  PerSlot<bool> kept;
+  PerSlot<bool> kept = shareable(problem);
   std::vector<std::string> adjustable;
   for (const Layout& operand : layouts(problem)) {
     if (operand.slot >= Slot::alpha) continue;
-    const char letter = std::string_view("abcdxy").at(static_cast<size_t>(operand.slot));
+    const char letter = letter_of(operand.slot);
     const std::string stride = concat("stride_", letter);
-    kept[operand.slot] =
-        o.any_stride || (given(stride) && operand.shape.read && !operand.parameter->out && operand.slot != Slot::c);
+    kept[operand.slot] = o.any_stride || (given(stride) && kept[operand.slot]);
     if (operand.parameter->kind == Kind::matrix) adjustable.push_back(concat("ld", letter));
     if (problem.function->form == Form::strided_batched) adjustable.push_back(stride);
   }
@@ -209,16 +208,12 @@ void fit(Problem& problem, const Options& o, const CLI::App& app) {
 Problem make_problem(const Options& o, const CLI::App& app) {
   Problem problem = choose_function(o);
   for (const Number& number : o.numbers) problem.set(number.name, number.value);
-  for (const char* size : {"m", "n", "k", "kl", "ku", "batch_count"}) {
-    if (problem.get(size) < 0) fail("Invalid value for ", size, ' ', problem.get(size), ": it cannot be negative");
-  }
+  problem.require_sizes();
   for (const Letter& letter : o.letters) problem.set_letter(letter.name, letter.value);
   if (app.count("--alpha") + app.count("--alphai") > 0) problem.alpha = {o.alpha, o.alpha_imaginary};
   if (app.count("--beta") + app.count("--betai") > 0) problem.beta = {o.beta, o.beta_imaginary};
-  const auto* initialization = std::ranges::find(initialization_names, o.initialization);
-  if (initialization == initialization_names.end()) fail("Invalid value for --initialization ", o.initialization);
-  problem.initialization = static_cast<Initialization>(initialization - initialization_names.begin());
-  problem.device_mode = o.pointer_mode == "device";
+  problem.initialization = initialization_named(o.initialization);
+  if (!o.pointer_mode.empty()) problem.device_mode = o.pointer_mode == "device";
   problem.out_of_place = o.out_of_place;
   problem.misaligned = o.misaligned;
   problem.managed = o.managed;
@@ -228,7 +223,25 @@ Problem make_problem(const Options& o, const CLI::App& app) {
 
 void select_device(int device) { check(hipSetDevice(device), concat("Selecting device ", device)); }
 
+// Scripts for AMD's bench pass it flags that it ignores, so these are no error.
+void name_ignored_flags(const Options& o, const CLI::App& app) {
+  const bool races = !o.settings.peer.empty() || o.settings.all_solutions || (o.function.empty() && o.yaml.empty());
+  const auto unused_in_races = split(
+      "--iters --cold_iters --verify --test --math_mode --parallel_devices --flush_batch_count --flush_memory_size "
+      "--initialization --misaligned --HMM");
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->count() == 0) continue;
+    const std::string name = option->get_name();
+    if (o.function.empty() && option->get_group() == "The problem") {
+      std::cerr << concat("rocblas-bench: ", name, " has no effect without -f\n");
+    } else if (races && std::ranges::count(unused_in_races, name) > 0) {
+      std::cerr << concat("rocblas-bench: ", name, " has no effect in this mode\n");
+    }
+  }
+}
+
 bool run(const Options& o, const CLI::App& app) {
+  name_ignored_flags(o, app);
   select_device(o.device);
   std::cout << concat(version(), "\nBack end: ", backend(), ". Device ", o.device, ": ", device_name(), ".\n");
   if (o.seed && o.cases.empty() && o.sweep == 0) fail("--vary needs --cases or --sweep");

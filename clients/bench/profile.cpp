@@ -128,16 +128,13 @@ void read_scalar(Keys& keys, const std::string& name, Value& scalar) {
 
 void read_arguments(Keys& keys, Problem& p) {
   p.m = p.n = p.k = p.kl = p.ku = 128;
-  for (const std::string_view name : split("m n k kl ku batch_count algo geam_ex_op lda ldb ldc ldd")) {
-    if (int64_t value = 0; keys.read(name, value)) p.set(name, value);
-  }
-  for (const std::string_view name : split("incx incy solution_index")) {
+  for (const std::string_view name :
+       split("m n k kl ku batch_count algo geam_ex_op lda ldb ldc ldd incx incy solution_index")) {
     if (int64_t value = 0; keys.read(name, value, INT64_MIN)) p.set(name, value);
   }
   for (const std::string_view name : split("transa transb uplo side diag")) {
     keys.take(name, [&](const std::string& letter) { p.set_letter(name, letter); });
   }
-  if (p.is("scal") || p.is("scal_ex")) p.alpha = -1;  // the log has no alpha, and 1 would leave nothing to do
   read_scalar(keys, "alpha", p.alpha);
   read_scalar(keys, "beta", p.beta);
   // A log calls any combination of flags invalid.
@@ -149,12 +146,7 @@ void read_arguments(Keys& keys, Problem& p) {
                {"fp16_alt_impl_round", 16},
                {"stochastic_rounding", 32},
                {"invalid", 0}});
-  keys.take("initialization", [&](const std::string& name) {
-    const auto* found = std::ranges::find(initialization_names, lower_case(name));
-    if (found == initialization_names.end()) fail("there is no initialization '", name, "'");
-    p.initialization = static_cast<Initialization>(found - initialization_names.begin());
-  });
-  p.device_mode = p.is("rotm") && p.function->form != Form::plain;  // which has no host mode
+  keys.take("initialization", [&](const std::string& name) { p.initialization = initialization_named(name); });
   keys.choose("pointer_mode", p.device_mode, {{"host", 0}, {"device", 1}});
   keys.read_switch("hmm", p.managed);
   keys.read_switch("outofplace", p.out_of_place);
@@ -162,19 +154,19 @@ void read_arguments(Keys& keys, Problem& p) {
 
 // What is missing is tight. An input keeps its stride, so that the members of a batch may share it.
 void fit(Keys& keys, Problem& p) {
-  PerSlot<bool> given, kept;
+  PerSlot<bool> given;
   for (const Slot slot : {Slot::a, Slot::b, Slot::c, Slot::d, Slot::x, Slot::y}) {
-    given[slot] = keys.read(concat("stride_", "abcdxy"[static_cast<int>(slot)]), p.stride[slot], INT64_MIN);
+    given[slot] = keys.read(concat("stride_", letter_of(slot)), p.stride[slot], INT64_MIN);
   }
   for (const Layout& operand : layouts(p)) {
     const Slot slot = operand.slot;
-    kept[slot] = given[slot] && !operand.parameter->out && slot != Slot::c;
     if (const auto input = operand.shape.overwrites) {
       p.out_of_place |= p.step[slot] != 0 && p.step[slot] != p.step[*input];
       p.out_of_place |= given[slot] && p.stride[slot] != p.stride[*input];
-      kept[*input] = kept[*input] && p.out_of_place;
     }
   }
+  PerSlot<bool> kept = shareable(p);
+  for (const Layout& operand : layouts(p)) kept[operand.slot] = kept[operand.slot] && given[operand.slot];
   p.fit(kept);
 }
 

@@ -83,8 +83,7 @@ class Track {
   Outcome run(const Case& next) {
     const std::string name = fmt::format("{:<12} {:<50}", next.group, next.label);
     try {
-      if (next.problem) return measure(*next.problem, name);
-      print(name + " not in the library");
+      return measure(next.problem, name);
     } catch (const std::exception& error) {
       print(concat(name, " FAILED: ", error.what()));
       all_right_ = false;
@@ -188,7 +187,8 @@ class Track {
     if (problem.is("gemm")) {
       problem.function = find_problem(bench_name(*problem.function) + "_ex", problem.types).value().function;
       problem.out_of_place = false;
-      problem.fit();
+      problem.step.d = problem.step.c;
+      problem.stride.d = problem.stride.c;
     }
     problem.algo = rocblas_gemm_algo_solution_index;
     std::string line = "  solutions:";
@@ -259,7 +259,7 @@ bool race(const std::vector<Case>& cases, const Targets& targets, const Settings
   if (!groups.empty() && !settings.peer.empty() && cases.size() > 1) {
     print("\nThe lowest speed-ups:");
     for (const auto& [speed_up, lowest] : ranked | std::views::take(5))
-      print(fmt::format("{:.2f}x  {}", speed_up, lowest->problem->command()));
+      print(fmt::format("{:.2f}x  {}", speed_up, lowest->problem.command()));
     print("");
     Mean overall{"overall"};
     for (const Mean& group : groups) {

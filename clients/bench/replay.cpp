@@ -59,6 +59,7 @@ bool replay(const std::string& path, const Settings& settings) {
       std::cerr << fmt::format("[{}/{}] {}\n", ++started, entries.size(), label(entry.problem));
     // An application's log may hold calls that failed, which must not keep the others from being timed.
     try {
+      entry.problem.require_sizes();
       const Timing timing = time_problem(entry.problem, entry.settings);
       if (!timing.right) fail("the result is wrong");
       if (entry.settings.iterations > 0) costs.push_back({&entry, timing.microseconds});

@@ -209,6 +209,7 @@ bool Rig::agree(const std::vector<Value>& ours, const std::vector<Value>& theirs
   double squares = 0;
   for (const Value value : theirs) squares += std::norm(value);
   double typical = std::sqrt(squares / product(theirs.size()));
+  if (!std::isfinite(typical)) return false;
   if (output.parameter->is_result())
     typical = std::max(typical, std::sqrt(product(problem_.n)));  // it may be small by chance
   return std::ranges::equal(ours, theirs, [&](Value our, Value their) {

@@ -61,10 +61,18 @@ double microseconds_for(int64_t count, const std::vector<Call>& calls, const Han
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
 }
 
+void require_defined_outputs(const Problem& problem) {
+  for (const Layout& operand : layouts(problem)) {
+    if (operand.parameter->out && operand.parameter->kind == Kind::vector && operand.step == 0)
+      fail("With inc", letter_of(operand.slot), " = 0, the output has no defined value to check");
+  }
+}
+
 }  // namespace
 
 Timing time_problem(const Problem& problem, const Settings& settings) {
   const bool checked = settings.verify != 0 || settings.test != 0;
+  if (checked) require_defined_outputs(problem);
   const int64_t copies = copies_wanted(problem, settings);
   Trial::require_room(problem, checked, product(copies));
   const Handle handle(settings.workspace);

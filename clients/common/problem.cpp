@@ -63,7 +63,7 @@ std::string operand_flags(const Problem& p, const Layout& operand) {
     text << flag << ' ' << value.real();
     if (value.imag() != 0) text << flag << "i " << value.imag();
   } else if (!operand.parameter->is_result()) {
-    const char letter = slot_letters.at(static_cast<size_t>(operand.slot));
+    const char letter = letter_of(operand.slot);
     if (operand.parameter->kind == Kind::vector) text << " --inc" << letter << ' ' << operand.step;
     if (operand.parameter->kind == Kind::matrix) text << " --ld" << letter << ' ' << operand.step;
     if (p.function->form == Form::strided_batched) text << " --stride_" << letter << ' ' << operand.stride;
@@ -72,6 +72,12 @@ std::string operand_flags(const Problem& p, const Layout& operand) {
 }
 
 }  // namespace
+
+Initialization initialization_named(std::string_view name) {
+  const auto* found = std::ranges::find(initialization_names, lower_case(name));
+  if (found == initialization_names.end()) fail("Invalid value for initialization ", name);
+  return static_cast<Initialization>(found - initialization_names.begin());
+}
 
 bool Problem::complex() const { return std::ranges::any_of(types, &Element::complex); }
 
@@ -126,6 +132,12 @@ void Problem::fit(const PerSlot<bool>& kept) {
   }
 }
 
+void Problem::require_sizes() const {
+  for (const char* size : {"m", "n", "k", "kl", "ku", "batch_count"}) {
+    if (get(size) < 0) fail("Invalid value for ", size, ' ', get(size), ": it cannot be negative");
+  }
+}
+
 std::string Problem::command() const {
   std::string line = concat("rocblas-bench -f ", bench_name(*function), " -r ", types[0]->name);
   for (size_t flag = 1; flag < types.size(); ++flag) {
@@ -167,6 +179,8 @@ Slot slot_of(const Parameter& operand) {
   if (slot == std::string_view::npos) fail("The clients know no operand ", name);
   return static_cast<Slot>(slot);
 }
+
+char letter_of(Slot slot) { return slot_letters.at(static_cast<size_t>(slot)); }
 
 double Layout::bytes() const {
   const double elements = (product(members - 1) * std::abs(product(stride))) + shape.footprint(step);
@@ -211,6 +225,15 @@ std::vector<Layout> layouts(const Problem& problem) {
   return all;
 }
 
+PerSlot<bool> shareable(const Problem& problem) {
+  PerSlot<bool> slots;
+  for (const Layout& operand : layouts(problem)) {
+    slots[operand.slot] = operand.parameter->kind >= Kind::vector && !operand.parameter->out;
+    if (const auto input = operand.shape.overwrites) slots[*input] = false;
+  }
+  return slots;
+}
+
 Call bind(const Problem& problem, const PerSlot<void*>& pointers) {
   Call call{problem.function, {}};
   Slot slot{};
@@ -230,6 +253,8 @@ Call bind(const Problem& problem, const PerSlot<void*>& pointers) {
     const bool narrow = !problem.function->wide && parameter.kind != Kind::stride && parameter.kind != Kind::other;
     if (narrow && value != static_cast<int32_t>(value))
       fail(parameter.name, " = ", value, " needs 64 bits: add --api 1");
+    if (parameter.kind == Kind::other && (value < INT32_MIN || value > UINT32_MAX))
+      fail(parameter.name, " = ", value, " does not fit in 32 bits");
     call.words.emplace_back(value);
   }
   return call;

@@ -22,6 +22,7 @@ Types types(std::string_view letters);  // five letters, or one for all
 enum class Initialization : uint8_t { hpl, rand_int, trig_float, denorm, denorm2, rand_int_zero_one, zero };
 constexpr std::array<std::string_view, 7> initialization_names{"hpl",     "rand_int",          "trig_float", "denorm",
                                                                "denorm2", "rand_int_zero_one", "zero"};
+Initialization initialization_named(std::string_view name);  // throws if there is none
 
 struct Problem {
   const Function* function = nullptr;
@@ -59,6 +60,8 @@ struct Problem {
   // too small. The strides of the slots in `kept` stay, so that the members of a batch may overlap.
   void fit(const PerSlot<bool>& kept = {});
 
+  void require_sizes() const;  // throws if one is negative
+
   [[nodiscard]] std::string command() const;  // the rocblas-bench line that runs it
 };
 
@@ -73,6 +76,7 @@ std::optional<Problem> find_problem(std::string_view name, const Types& wanted, 
 Problem problem(std::string_view name, std::string_view letters, bool wide = false);  // throws if there is none
 
 Slot slot_of(const Parameter& operand);
+char letter_of(Slot slot);  // as in lda, incx and stride_a
 
 // Where an operand's elements are, relative to the start of its memory.
 struct Layout {
@@ -101,6 +105,10 @@ struct Layout {
 
 // In parameter order. An output that is computed in place has `shape.overwrites` set, and no memory of its own.
 std::vector<Layout> layouts(const Problem& problem);
+
+// The vectors and matrices that are only read, so that the members of a batch may share them.
+PerSlot<bool> shareable(const Problem& problem);
+
 Call bind(const Problem& problem, const PerSlot<void*>& pointers);
 
 }  // namespace rook::client

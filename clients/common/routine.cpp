@@ -37,6 +37,8 @@ void add_variants(const Function& function, const Routine& routine, std::vector<
     variant.alpha = 0.6;
     variant.beta = 0.8;
   }
+  if (function.family.starts_with("scal")) variant.alpha = -1;                      // 1 would leave nothing to do
+  variant.device_mode = function.family == "rotm" && function.form != Form::plain;  // which has no host mode
   if (std::ranges::count(function.parameters, Kind::type, &Parameter::kind) > 0) {
     for (const std::string_view letters : split(routine.combinations)) {
       variant.types = types(letters);

@@ -72,6 +72,25 @@ TEST_F(BenchInput, NamesWhatIsWrong) {
   expect("-f scal -n -1", 255, "cannot be negative");
   expect("-f gemm --transposeA X", 255, "one letter of NTC");
   expect("-f gemm -m 2000000000 -n 2000000000", 255, "GiB of device memory");
+  expect("-f gemm_ex --algo 1 --solution_index 4294967297", 255, "does not fit in 32 bits");
+  expect("-f axpy --incy 0 -v 1", 255, "With incy = 0, the output has no defined value");
+}
+
+TEST_F(BenchInput, NamesFlagsThatHaveNoEffect) {
+  expect("--sweep 1 --round_ms 0 -v 1", 0, "--verify has no effect in this mode");
+  expect("--sweep 1 --round_ms 0 --pointer_mode device", 0, "--pointer_mode has no effect without -f");
+}
+
+TEST_F(BenchInput, DefaultsGiveEveryRoutineWork) {
+  expect("-f scal -n 8", 0, "\n8,-1,1,");
+  expect("-f rotm_batched -v 1", 0, "norm_error_1");
+}
+
+TEST_F(BenchInput, OnlyInputsAreSharedByABatch) {
+  const std::string batch = " -m 8 -n 8 -k 8 --batch_count 3 ";
+  expect("-f gemm_strided_batched" + batch + "--stride_a 0 --all_solutions --round_ms 0", 0, "solutions: ");
+  expect("-f trmm_strided_batched" + batch + "--stride_b 0 -v 1", 0, "stride_b = 0 does not fit");
+  expect("-f gemm_strided_batched_ex" + batch + "--stride_c 0 --beta 1 --outofplace -v 1", 0, ",128,0,128,16384,3,");
 }
 
 TEST_F(BenchInput, MalformedVariablesGetAMessage) {
@@ -88,7 +107,7 @@ TEST_F(BenchInput, MalformedVariablesGetAMessage) {
 
 TEST_F(BenchInput, ReadsCasesAsPeopleSaveThem) {
   expect_of_cases("\xEF\xBB\xBF# a comment\r\n\r\nmine\ts  scal\tinc=2 n=10 # another\r\n", 0, "s scal n=10 inc=2 ");
-  expect_of_cases("mine s unknown n=10", 0, "not in the library");
+  expect_of_cases("mine s unknown n=10", 255, "line 1: there is no routine unknown of type s");
   expect_of_cases("\nmine s scal n=1,000\n", 255, "line 2: n must be a whole number, not '1,000'");
   expect_of_cases("mine s scal n=4 m=4\n", 255, "line 1: rocblas_sscal takes no m");
   expect_of_cases("mine s scal inc=1\n", 255, "needs a value for n");
@@ -106,11 +125,12 @@ TEST_F(BenchInput, ReadsYamlAsPeopleSaveIt) {
   expect_of_yaml("- {function: sscal, N: [1, 2, 3, 4, 5], incx: [1, 2], call_count: 3}", 0,
                  "[10/10] rocblas_sscal n=5");
   expect_of_yaml(axpy + "- {function: sgemv, incx: 0}\n" + axpy, 1, "for 14 calls, from 2 of 3 problems");
+  expect_of_yaml(axpy + "- {function: sgemm, M: -1, K: -2, lda: -3}\n" + axpy, 1, "for 14 calls, from 2 of 3 problems");
 }
 
 TEST_F(BenchInput, NamesTheLineOfBadYaml) {
   for (const auto& [yaml, cause] : {std::pair{"- {function: sscal, N: 1e3}", "n must be a whole number, not '1e3'"},
-                                    {"- {function: sscal, N: -1}", "n must be at least 0"},
+                                    {"- {function: sscal, call_count: -1}", "call_count must be at least 0"},
                                     {"- {function: sscal, N:1}", "put a space after the colon in 'N:1'"},
                                     {"- {function: sscal, N: }", "'N' needs a value"},
                                     {"- {function: sscal, N: 1, n: 2}", "'n' is given twice"},

@@ -38,8 +38,13 @@ TEST(Scal, OneTouchesNothing) {
 
 TEST(Scal, OnlyTheExFormExcusesANullVector) {
   const Handle handle;
-  Trial typed(with(problem("scal", "s"), {{"n", 4}}));
-  Trial extended(with(problem("scal_ex", "s"), {{"n", 4}}));
+  const auto by_one = [](std::string_view name) {
+    Problem p = problem(name, "s");
+    p.alpha = 1;
+    return Trial(with(p, {{"n", 4}}));
+  };
+  Trial typed = by_one("scal");
+  Trial extended = by_one("scal_ex");
   expect_status(handle, typed, {{"x", 0}}, rocblas_status_invalid_pointer);
   expect_status(handle, extended, {{"x", 0}}, rocblas_status_success);
   expect_status(handle, typed, {{"x", 0}, {"incx", 0}}, rocblas_status_success);

@@ -68,11 +68,9 @@ void draw_steps(Problem& p, Random& random) {
   for (const Slot slot : {Slot::a, Slot::b, Slot::c, Slot::d, Slot::x, Slot::y}) p.stride[slot] += gap();
   p.fit();
   // One input may serve the whole batch.
-  const std::vector<Layout> all = layouts(p);
-  for (const Layout& operand : all) {
-    const auto replaces = [&](const Layout& other) { return other.shape.overwrites == operand.slot; };
-    const bool input = !operand.parameter->out && operand.slot != Slot::c && std::ranges::none_of(all, replaces);
-    if (input && operand.parameter->kind >= Kind::vector && random.one_in(8)) p.stride[operand.slot] = 0;
+  const PerSlot<bool> inputs = shareable(p);
+  for (const Layout& operand : layouts(p)) {
+    if (inputs[operand.slot] && random.one_in(8)) p.stride[operand.slot] = 0;
   }
 }
 
@@ -126,6 +124,7 @@ Problem typical_problem(const Problem& variant) {
   p.alpha = 2;
   p.beta = 3;
   p.out_of_place = true;
+  p.device_mode = false;
   p = with(p, {{"m", 5}, {"n", 4}, {"k", 3}, {"kl", 2}, {"ku", 1}, {"batch_count", 2}});
   p.device_mode = !accepted(p);
   return p;
