@@ -43,7 +43,7 @@ def draw_groups(groups: Groups, title: str) -> None:
 
 
 def draw_orders(groups: Groups, title: str) -> None:
-    figure, row = plt.subplots(1, len(groups), figsize=(10, 3.5), layout="constrained")
+    figure, (row,) = plt.subplots(1, len(groups), figsize=(10, 3.5), layout="constrained", squeeze=False)
     for axes, (name, cases) in zip(row, groups.items()):
         orders = [int(case.label.rpartition("=")[2]) for case in cases]
         for label, colour, times in (("rookBLAS", OURS, [case.us for case in cases]),
@@ -70,6 +70,8 @@ def main() -> None:
     device = re.search(r"Device \d+: (.*) \(", log)
     if not groups or device is None:
         parser.error(f"{arguments.log} is not the output of rocblas-bench --peer cublas --cases")
+    if re.search("FAILED|DISAGREES", log):
+        parser.error(f"{arguments.log} has a case that failed or disagreed, so its group has no mean")
     plt.rcParams["svg.fonttype"] = "none"
     charts[arguments.chart](groups, device[1])
     plt.savefig(arguments.picture, metadata={"Date": None, "Creator": None})

@@ -18,12 +18,13 @@ def print_row(name: str, cells: Mapping[str, object]) -> None:
     print(f"{name:26}" + "".join(f"{cells[column]:>10}" for column in COLUMNS), flush=True)
 
 
-def save_failures(folder: Path, family: str, results: list[Result]) -> None:
+def save_failures(options: Namespace, family: str, results: list[Result]) -> None:
     """Appends, so that an interrupted run keeps what it found."""
-    with open(folder / "failures.txt", "a") as names, open(folder / "failures.log", "a") as logs:
+    with open(options.out / "failures.txt", "a") as names, open(options.out / "failures.log", "a") as logs:
         for result in results:
             if result.verdict == "failed":
-                flags = f"--family {family}" + (f" --case {result.number}" if result.number else "")
+                cases = f"--case {result.number}" if result.number else f"--category '{options.category or 'quick'}'"
+                flags = f"--family {family} {cases}" + (" --one-device" if options.one_device else "")
                 print(flags, result.name, result.why, sep="\t", file=names)
                 print(result.log, file=logs)
 
@@ -31,8 +32,9 @@ def save_failures(folder: Path, family: str, results: list[Result]) -> None:
 def run(options: Namespace, selection: Selection) -> bool:
     """True if some cases passed and none failed."""
     options.out.mkdir(parents=True, exist_ok=True)
-    for name in ("failures.txt", "failures.log"):
-        (options.out / name).unlink(missing_ok=True)
+    if not options.case:  # a rerun prints its output, and leaves the list that it came from
+        for name in ("failures.txt", "failures.log"):
+            (options.out / name).unlink(missing_ok=True)
     log, end = launch(options, [], wrapped=False)
     if end != CLEAN_EXIT or "[=====" not in log:
         sys.exit(f"{log.strip()}\nrocblas-test cannot start with {options.libdir}: {end}")
@@ -59,7 +61,8 @@ def run(options: Namespace, selection: Selection) -> bool:
             notes.update(f"{result.verdict}: {result.why}" for result in results if result.verdict != "passed")
             if options.case:
                 print("".join(result.log for result in results), end="")
-            save_failures(options.out, family, results)
+            else:
+                save_failures(options, family, results)
             print_row(family, counts)
     finally:
         STOP.set()
@@ -67,7 +70,7 @@ def run(options: Namespace, selection: Selection) -> bool:
     print_row("total", total)
     for note, times in notes.most_common(10):
         print(f"  {times} {note}")
-    if total["failed"]:
+    if total["failed"] and not options.case:
         print(f"{options.out / 'failures.txt'} has the flags that rerun each failure, and failures.log its output.")
     print(f"{total['passed']} passed, {total['failed']} failed")
     return total["passed"] > 0 and total["failed"] == 0
