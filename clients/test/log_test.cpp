@@ -1,5 +1,6 @@
 // The trace, bench and profile logs.
 #include <gtest/gtest.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -242,6 +243,42 @@ TEST_F(Log, NewHandleReplacesARemovedFile) {
   std::filesystem::remove(path_);
   const Handle second;
   check(rocblas_sswap(first, 0, nullptr, 1, nullptr, 1));
+  EXPECT_EQ(new_lines().size(), 1U);
+}
+
+TEST_F(Log, TwoSpellingsOfAPathShareTheFile) {
+  const Variable layers("ROCBLAS_LAYER", "3");
+  const Variable other("ROCBLAS_LOG_BENCH_PATH", path_.parent_path() / "." / path_.filename());
+  const Handle handle;
+  new_lines();
+  check(rocblas_sswap(handle, 0, nullptr, 1, nullptr, 1));
+  const Lines lines = new_lines();
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_TRUE(lines[0].starts_with("rocblas_sswap,0,") && lines[1].starts_with("./rocblas-bench -f swap"));
+}
+
+// The children start while another thread logs.
+TEST_F(Log, AForkedChildNeitherHangsNorRepeatsTheProfile) {
+  const Variable layers("ROCBLAS_LAYER", "4");
+  const Handle handle;
+  {
+    const std::jthread caller([&](const std::stop_token& stop) {
+      do {
+        check(rocblas_sswap(handle, 0, nullptr, 1, nullptr, 1));
+      } while (!stop.stop_requested());
+    });
+    for (int children = 0; children < 20; ++children) {
+      const pid_t child = fork();
+      if (child == 0) {
+        alarm(60);
+        rocblas_shutdown();
+        _exit(0);
+      }
+      int status = -1;
+      waitpid(child, &status, 0);
+      ASSERT_EQ(status, 0);
+    }
+  }
   EXPECT_EQ(new_lines().size(), 1U);
 }
 

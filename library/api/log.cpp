@@ -1,12 +1,15 @@
 #include "api/log.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <map>
 #include <mutex>
 #include <system_error>
@@ -49,18 +52,31 @@ class Logs {
 
  private:
   Logs() {
-    std::atexit(rook::flush_profile);
     std::at_quick_exit(rook::flush_profile);
+    // A child must inherit neither a lock that another thread holds, nor its parent's calls.
+    const auto in_child = [] {
+      instance().profile_.clear();
+      instance().mutex_.unlock();
+    };
+    pthread_atfork([] { instance().mutex_.lock(); }, [] { instance().mutex_.unlock(); }, in_child);
+  }
+
+  // Appending keeps lines whole when another process writes to the file too.
+  static std::FILE* emptied(const char* path) {
+    const int descriptor = ::open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0644);
+    return descriptor < 0 ? nullptr : fdopen(descriptor, "a");
   }
 
   std::FILE*& destination(Log log) { return destinations_[static_cast<int>(log)]; }
 
-  // Each path is opened, and so emptied, once in a process, unless its file has been removed since.
+  // Each file is opened, and so emptied, once in a process, however it is spelt, unless it has been removed since.
   std::FILE* file_at(const char* path) {
-    auto [file, is_new] = files_.try_emplace(path);
+    std::error_code error;
+    const auto name = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    auto [file, is_new] = files_.try_emplace(error ? path : name.c_str());
     std::FILE* const old = file->second;
     is_new = is_new || (old != nullptr && access(path, F_OK) != 0);
-    if (is_new) file->second = std::fopen(path, "we");
+    if (is_new) file->second = emptied(path);
     if (is_new && file->second == nullptr) {
       warn(fmt::format("not logging to {}: {}", path, std::generic_category().message(errno)).c_str());
     }
@@ -83,6 +99,9 @@ class Logs {
   std::FILE* destinations_[3] = {};
   std::map<std::string, std::uint64_t> profile_;
 };
+
+// Later than an exit handler, so that calls from the program's own handlers and static destructors are counted.
+[[gnu::destructor]] void flush_at_exit() { flush_profile(); }
 
 std::string letter(std::string_view letters, unsigned index) { return {index < letters.size() ? letters[index] : ' '}; }
 
