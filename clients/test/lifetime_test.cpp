@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <optional>
 #include <thread>
 
 #include "common/text.hpp"
@@ -74,6 +75,41 @@ TEST(Lifetime, AnotherStreamWaitsForABorrowersWork) {
   EXPECT_EQ(first_byte(seen), 50);
 }
 
+TEST(Lifetime, LoansAreRealDuringASizeQuery) {
+  constexpr size_t bytes = 1 << 20;
+  const Handle handle;
+  const DeviceMemory seen = allocate(1);
+  check(rocblas_start_device_memory_size_query(handle));
+  const Loan loan(handle, bytes);
+  check(hipMemsetAsync(loan.data, 5, bytes, handle.stream()));
+  check(hipMemcpyAsync(seen.get(), loan.data, 1, hipMemcpyDeviceToDevice, handle.stream()));
+  EXPECT_EQ(first_byte(seen), 5);
+}
+
+TEST(Lifetime, EvenAnEmptyLoanKeepsItsHandle) {
+  const Handle handle;
+  const Loan loan(handle, 0);
+  EXPECT_EQ(rocblas_destroy_handle(handle), rocblas_status_internal_error);
+}
+
+TEST(Lifetime, HandlesAndWorkspacesComeAndGoBesideACapture) {
+  const Stream captured = make_stream();
+  const Handle kept;
+  std::optional<Loan> small(std::in_place, kept, 1 << 20), large(std::in_place, kept, 8 << 20);
+  check(rocblas_set_stream(kept, captured.get()));
+  check(hipStreamBeginCapture(captured.get(), hipStreamCaptureModeGlobal));
+  large.reset();
+  small.reset();
+  EXPECT_EQ(rocblas_set_device_memory_size(kept, 4096), rocblas_status_success);
+  rocblas_handle other = nullptr;
+  rocblas_device_malloc_set_default_memory_size(4096);
+  EXPECT_EQ(rocblas_create_handle(&other), rocblas_status_success);
+  EXPECT_EQ(rocblas_destroy_handle(other), rocblas_status_success);
+  hipGraph_t graph = nullptr;
+  ASSERT_EQ(hipStreamEndCapture(captured.get(), &graph), hipSuccess);
+  check(hipGraphDestroy(graph));
+}
+
 TEST(Lifetime, GemmWhileAThreadEnds) {
   struct LastWords {
     ~LastWords() { EXPECT_TRUE(expect_right(handle, sgemm)); }
@@ -113,6 +149,19 @@ TEST(Lifetime, ExitAndDlcloseWithALiveHandleWriteTheProfile) {
   for (const bool closes : {false, true}) {
     EXPECT_EXIT(call_and_exit(closes), testing::ExitedWithCode(0), "rocblas_sgemm.*call_count: 1");
   }
+}
+
+void call_from_an_exit_handler() {
+  static rocblas_handle handle = nullptr;
+  std::atexit([] { rocblas_sswap(handle, 0, nullptr, 1, nullptr, 1); });
+  check(rocblas_create_handle(&handle));
+  std::exit(0);
+}
+
+TEST(Lifetime, TheProfileHasCallsFromExitHandlers) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const Variable layers("ROCBLAS_LAYER", "4");
+  EXPECT_EXIT(call_from_an_exit_handler(), testing::ExitedWithCode(0), "rocblas_sswap.*call_count: 1");
 }
 
 // Each handle makes a call. One in `period` also takes all that a handle can own, which takes a GPU a millisecond.

@@ -72,8 +72,9 @@ rocblas_status rocblas_create_handle(rocblas_handle* handle) {
 
 rocblas_status rocblas_destroy_handle(rocblas_handle handle) {
   return with_handle(handle, [&] {
-    if (handle->queue.workspace.taken() != 0) return rocblas_status_internal_error;  // still borrowed
+    if (!handle->loans.empty()) return rocblas_status_internal_error;
     trace(handle, "rocblas_destroy_handle");
+    const BesideCaptures allowed;
     delete handle;
     return rocblas_status_success;
   });

@@ -11,7 +11,8 @@ using Owner = Workspace::Owner;
 
 // NOLINTNEXTLINE(readability-identifier-naming): the tag is part of the ABI
 struct rocblas_device_malloc_base {
-  rocblas_device_malloc_base(Handle& handle, Size bytes) : handle(handle), lease(handle.queue, bytes) {}
+  rocblas_device_malloc_base(Handle& handle, Size bytes)
+      : handle(handle), lease(handle.queue, bytes, Queue::Lease::Use::loan) {}
 
   Handle& handle;
   Queue::Lease lease;
@@ -21,8 +22,10 @@ struct rocblas_device_malloc_base {
 
 namespace {
 
-// Sizes count in units of 64 bytes. The cap keeps sums of them from overflowing, and no device has that much.
-Size rounded(size_t bytes) { return round_up(static_cast<Size>(lesser(bytes, size_t{1} << 50)), 64); }
+// The cap keeps sums of sizes from overflowing, and no device has that much.
+Size rounded(size_t bytes) {
+  return round_up(static_cast<Size>(lesser(bytes, size_t{1} << 50)), Workspace::loan_alignment);
+}
 
 std::vector<Size> read_sizes(size_t count, va_list arguments) {
   std::vector<Size> sizes(count);
@@ -141,13 +144,13 @@ rocblas_status rocblas_device_malloc_free(rocblas_device_malloc_base* ptr) {
   if (ptr == nullptr) return rocblas_status_success;
   Queue& queue = ptr->handle.queue;
   const Queue::Call call(queue);
-  const rocblas_status status = guarded([&] {
-    // The borrower's own kernels are then part of the use that the next one waits for.
-    if (!queue.sizing() && !queue.capturing()) queue.workspace.begin_use(queue.stream);
+  guarded([&] {
+    // The borrower's own kernels are then part of the use that the next one waits for. Its stream may be gone.
+    if (!queue.capturing()) queue.workspace.begin_use(queue.stream);
     return rocblas_status_success;
   });
   // The workspace is a stack, so a loan's memory comes back only with that of all later ones.
   ptr->is_freed = true;
   for (auto& loans = ptr->handle.loans; !loans.empty() && loans.back()->is_freed; loans.pop_back()) delete loans.back();
-  return status;
+  return rocblas_status_success;
 }

@@ -65,6 +65,7 @@ void Workspace::release() {
 
 void Workspace::replace(Owner owner, Size bytes, void* memory) {
   if (taken_ != 0) throw Error{rocblas_status_internal_error};
+  const BesideCaptures allowed;
   if (owner != Owner::user && bytes != 0) must(hipMalloc(&memory, bytes));
   release();
   owner_ = owner;
@@ -72,19 +73,19 @@ void Workspace::replace(Owner owner, Size bytes, void* memory) {
   size_ = bytes;
 }
 
-Size Workspace::misalignment() const {
-  return static_cast<Size>(-(reinterpret_cast<std::uintptr_t>(memory_) + taken_) % alignment);
+Size Workspace::misalignment(Size aligned_to) const {
+  return static_cast<Size>(-(reinterpret_cast<std::uintptr_t>(memory_) + taken_) % aligned_to);
 }
 
-Size Workspace::room() const {
+Size Workspace::room(Size aligned_to) const {
   const Size capacity = owner_ == Owner::library ? std::max(size_, growth_limit) : size_;
-  return std::max<Size>(0, capacity - taken_ - misalignment());
+  return std::max<Size>(0, capacity - taken_ - misalignment(aligned_to));
 }
 
-std::byte* Workspace::take(Size bytes, hipStream_t stream) {
-  if (owner_ != Owner::library && bytes > room()) return nullptr;
+std::byte* Workspace::take(Size bytes, Size aligned_to, hipStream_t stream) {
+  if (owner_ != Owner::library && bytes > room(aligned_to)) return nullptr;
   handover_.begin_use(stream);
-  const Size start = taken_ + misalignment();
+  const Size start = taken_ + misalignment(aligned_to);
   if (start + bytes > size_) {
     // Doubling keeps a run of growing problems from allocating at every call.
     const Size size = std::max(start + bytes, std::min(2 * size_, growth_limit));
@@ -104,7 +105,7 @@ std::byte* Workspace::take(Size bytes, hipStream_t stream) {
 }
 
 void Workspace::end_use(hipStream_t stream) noexcept {
-  if (taken_ == 0) {
+  if (taken_ == 0 && handover_.is_in_use()) {  // and so not in a capture, which could not free them
     for (void* block : outgrown_) ignore(hipFreeAsync(block, stream));
     outgrown_.clear();
   }

@@ -13,10 +13,10 @@
 
 namespace rook {
 
-// Lets this thread allocate without breaking a capture that is under way on another stream.
+// Lets this thread allocate and free without breaking a capture that is under way on another stream.
 class BesideCaptures {
  public:
-  BesideCaptures() { must(hipThreadExchangeStreamCaptureMode(&mode_)); }
+  BesideCaptures() { ignore(hipThreadExchangeStreamCaptureMode(&mode_)); }
   BesideCaptures(const BesideCaptures&) = delete;
   BesideCaptures& operator=(const BesideCaptures&) = delete;
   ~BesideCaptures() { ignore(hipThreadExchangeStreamCaptureMode(&mode_)); }
@@ -36,6 +36,7 @@ class Handover {
   void begin_use(hipStream_t stream);
   void end_use(hipStream_t stream) noexcept;  // does nothing without a begin_use
   void wait_on_host();
+  bool is_in_use() const { return in_use_; }
 
  private:
   hipEvent_t last_use_ = nullptr;
@@ -50,6 +51,7 @@ struct Scratch {
 
   unsigned counters[counter_count];  // zero between kernels
   alignas(256) std::byte partials[partial_bytes];
+  std::byte scalars[2][16];  // copies of alpha and beta
 };
 
 // The first stream to need scratch keeps one for itself, which costs it no event. All other streams share a second.
@@ -82,7 +84,7 @@ class Workspace {
  public:
   enum class Owner : std::uint8_t { library, library_at_fixed_size, user };
   static constexpr Size growth_limit = Size{512} << 20;
-  static constexpr Size alignment = 256;
+  static constexpr Size alignment = 256, loan_alignment = 64;
 
   Workspace() = default;
   Workspace(const Workspace&) = delete;
@@ -95,17 +97,17 @@ class Workspace {
   Owner owner() const { return owner_; }
   Size size() const { return size_; }
   Size taken() const { return taken_; }
-  Size room() const;  // the most that take() can give
+  Size room(Size aligned_to = alignment) const;  // the most that take() can give
 
   // Null if the bytes cannot be had. What is already taken stays valid when the workspace grows.
-  std::byte* take(Size bytes, hipStream_t stream);
+  std::byte* take(Size bytes, Size aligned_to, hipStream_t stream);
   void begin_use(hipStream_t stream) { handover_.begin_use(stream); }  // of what is already taken
   void give_back_to(Size taken) { taken_ = taken; }
   void end_use(hipStream_t stream) noexcept;
 
  private:
   void release();
-  Size misalignment() const;
+  Size misalignment(Size aligned_to) const;
 
   Owner owner_ = Owner::library;
   std::byte* memory_ = nullptr;

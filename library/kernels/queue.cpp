@@ -45,11 +45,11 @@ Scratch* Queue::scratch() {
   return scratch_;
 }
 
-Queue::Lease::Lease(Queue& queue, Size bytes)
+Queue::Lease::Lease(Queue& queue, Size bytes, Use use)
     : queue_(queue), taken_(queue.workspace.taken()), unpooled_(queue.unpooled_) {
   if (bytes == 0) {
     data = placeholder<std::byte>();
-  } else if (queue.wanted_bytes) {
+  } else if (queue.wanted_bytes && use == Use::routine) {
     queue.unpooled_ += round_up(bytes, Workspace::alignment);
     queue.wanted_bytes = std::max(*queue.wanted_bytes, queue.unpooled_);
     data = placeholder<std::byte>();
@@ -58,7 +58,8 @@ Queue::Lease::Lease(Queue& queue, Size bytes)
     is_in_graph_ = true;
     queue.unpooled_ += round_up(bytes, Workspace::alignment);
   } else {
-    data = queue.workspace.take(bytes, queue.stream);
+    data =
+        queue.workspace.take(bytes, use == Use::loan ? Workspace::loan_alignment : Workspace::alignment, queue.stream);
   }
 }
 

@@ -51,7 +51,10 @@ class Queue {
   // Workspace that is free again at the end of a scope. Null if it cannot be had: callers then make do with less.
   class Lease {
    public:
-    Lease(Queue& queue, Size bytes);
+    // A loan to the user is real memory even during a size query, and is packed as tightly as rocBLAS's.
+    enum class Use : std::uint8_t { routine, loan };
+
+    Lease(Queue& queue, Size bytes, Use use = Use::routine);
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
     ~Lease();

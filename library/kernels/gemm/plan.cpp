@@ -166,9 +166,11 @@ Problem Problem::of(const Queue& queue, const Product& product) {
   const Type stored = a.matrix.type, scalars = product.alpha.type;
   const bool widens =
       (stored == types::f32 || stored == types::c32) && (scalars == types::f64 || scalars == types::c64);
+  // A size query may have null for both factors.
   const bool b_is_a = product.m == product.n && !is_complex_type(stored) && side(a) == side(b) && !side(a).structured &&
-                      a.matrix.data == b.matrix.data && a.matrix.offset == b.matrix.offset &&
-                      a.matrix.step == b.matrix.step && a.matrix.stride == b.matrix.stride;
+                      a.matrix.data != nullptr && a.matrix.data == b.matrix.data &&
+                      a.matrix.offset == b.matrix.offset && a.matrix.step == b.matrix.step &&
+                      a.matrix.stride == b.matrix.stride;
   return {Outline::of(product),
           &queue.chip,
           std::max(queue.room(), Scratch::partial_bytes),
