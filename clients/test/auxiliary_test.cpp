@@ -1,9 +1,11 @@
 // The functions that compute nothing: modes, copies and workspace.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <numeric>
 #include <set>
 
+#include "common/text.hpp"
 #include "test/environment.hpp"
 #include "test/support.hpp"
 
@@ -177,6 +179,69 @@ TEST(Workspace, LendsBuffers) {
   check(rocblas_device_malloc_ptr(second, &buffers[1]));
   EXPECT_EQ(buffers[1], buffers[0]);
   check(rocblas_device_malloc_free(second));
+}
+
+// rocSOLVER's sequence.
+TEST(Workspace, LoansFitTheSizeThatAQueryGave) {
+  const Handle handle;
+  size_t size = 0;
+  check(rocblas_start_device_memory_size_query(handle));
+  rocblas_set_optimal_device_memory_size_impl(handle, 2, size_t{64}, size_t{1000});
+  check(rocblas_stop_device_memory_size_query(handle, &size));
+  check(rocblas_set_device_memory_size(handle, size));
+  rocblas_device_malloc_base* first = nullptr;
+  rocblas_device_malloc_base* second = nullptr;
+  check(rocblas_device_malloc_alloc(handle, &first, 1, size_t{64}));
+  EXPECT_EQ(rocblas_device_malloc_alloc(handle, &second, 1, size_t{1000}), success);
+  for (auto* loan : {second, first}) check(rocblas_device_malloc_free(loan));
+}
+
+TEST(Workspace, AQueryNeedsNoPointers) {
+  const Handle handle;
+  const Problem p =
+      with(problem("gemm", "s"), {{"m", 768}, {"n", 768}, {"k", 768}, {"transb", rocblas_operation_transpose}});
+  const auto need = [&](const Call& call) {
+    size_t size = 0;
+    check(rocblas_start_device_memory_size_query(handle));
+    call(handle);
+    check(rocblas_stop_device_memory_size_query(handle, &size));
+    return size;
+  };
+  EXPECT_EQ(need(bind(p, {})), need(Trial(p).call()));
+}
+
+TEST(Scalars, MayLieInTheOutput) {
+  const Handle handle;
+  handle.set_device_mode(true);
+  for (const auto& [name, output] : {std::pair{"scal", "x"},
+                                     {"axpy", "y"},
+                                     {"gemv", "y"},
+                                     {"spr", "a"},
+                                     {"gemm", "c"},
+                                     {"syr2k", "c"},
+                                     {"trsm", "b"}}) {
+    for (const char* scalar : {"alpha", "beta"}) {
+      Problem p = problem(name, "s");
+      if (!p.function->has(scalar)) continue;
+      p.alpha = p.beta = 2;
+      p.device_mode = true;
+      const Slot slot = slot_of(*std::ranges::find_if(p.function->parameters, &Parameter::out));
+      Trial trial(with(p, {{"m", 600}, {"n", p.routine().level == 1 ? 20000 : 70}, {"k", 8}}),
+                  [&](Slot of, int64_t i, int64_t j, Value random) { return of == slot && i + j == 0 ? 2 : random; });
+      Call call = trial.call();
+      call[scalar] = call[output];
+      expect_verified(trial, call(handle), concat("With ", scalar, " in the output: "));
+    }
+  }
+}
+
+TEST(Scalars, BatchStridesLeaveOtherRoutinesAlone) {
+  const Handle handle;
+  check(rocblas_set_batch_alpha_stride(handle, 1));
+  Problem p = typical_problem(problem("gemm_strided_batched", "s"));
+  p.device_mode = true;
+  Trial trial(p);
+  expect_status(handle, trial, {{"a", 0}}, bad_pointer);
 }
 
 TEST(Workspace, TakesLoansBackInAnyOrder) {

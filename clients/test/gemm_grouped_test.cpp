@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "common/text.hpp"
+#include "test/environment.hpp"
 #include "test/support.hpp"
 
 namespace rook::client {
@@ -93,6 +94,17 @@ TEST(GemmGrouped, RandomGroups) {
       const rocblas_status status = groups.call(handle);
       for (Trial& trial : groups.trials) expect_verified(trial, status, concat("As a group of ", function.name, ": "));
     }
+  });
+}
+
+TEST(GemmGrouped, EveryGroupIsScanned) {
+  const Variable variable("ROCBLAS_CHECK_NUMERICS", "4");
+  const Handle handle;
+  for_each_function([&](const Function& function, const Problem& variant) {
+    if (variant.types[0]->integer()) return;
+    Groups groups(function, {typical_problem(variant), typical_problem(variant)});
+    groups.trials[1].poison();
+    EXPECT_EQ(groups.call(handle), rocblas_status_check_numerics_fail) << function.name;
   });
 }
 

@@ -206,10 +206,10 @@ TEST(SignedZeros, SurviveWhereNoSumIsMade) {
                                             {"symm", Slot::c, 0},
                                             {"syrk", Slot::c, 0},
                                             {"dgmm", Slot::c, 1}}) {
-    for (const bool device_mode : {false, true}) {
+    for (const auto& [device_mode, beta] : {std::pair{false, 1}, {true, 1}, {false, 2}, {true, 2}}) {
       Problem p = typical_problem(problem(name, device_mode ? "s" : "d"));
       p.alpha = alpha;
-      p.beta = 1;
+      p.beta = beta;
       p.device_mode = device_mode;
       Trial trial(p, [&](Slot slot, int64_t, int64_t, Value) { return p.is("dgmm") && slot == Slot::x ? 3.0 : -0.0; });
       expect_right(handle, trial);

@@ -78,6 +78,23 @@ TEST(Numerics, ChecksOutputs) {
   checked("4", trial, failure);
 }
 
+TEST(Numerics, PassesOverNullMembersAndCallsThatComputeNothing) {
+  const Variable variable("ROCBLAS_CHECK_NUMERICS", "4");
+  const Handle handle;
+  Problem p = typical_problem(problem("gemv_batched", "s"));
+  p.alpha = 0;
+  Trial gemv(p);
+  const std::vector<void*> nulls(p.batch_count);
+  const DeviceMemory array = upload(static_cast<const void*>(nulls.data()), nulls.size() * sizeof(void*));
+  Call call = gemv.call();
+  call["a"] = call["x"] = Word::to(array.get());
+  expect_verified(gemv, call(handle));
+
+  Trial gemm(typical_problem(problem("gemm_ex", "s")));  // whose D is NaN
+  expect_status(handle, gemm, {{"flags", rocblas_gemm_flags_check_solution_index}}, success);
+  EXPECT_FALSE(solutions(handle, gemm.call()).empty());
+}
+
 TEST(Numerics, LeavesACaptureAlone) {
   const Variable variable("ROCBLAS_CHECK_NUMERICS", "4");
   Trial trial(typical_problem(problem("axpy", "s")));

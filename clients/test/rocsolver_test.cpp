@@ -88,7 +88,8 @@ rocblas_status run(const Handle& handle, const Trial& trial, const Import& impor
     if (name == "sub_batch_count") return 1;
     if (name == "offset") return offset;
     if (name == "step") return last->step;
-    if (name == "stride" && last->parameter->kind == Kind::scalar) return factors.empty() ? 0 : 2;
+    if (name == "stride" && last->parameter->kind == Kind::scalar)
+      return factors.empty() && p.device_mode ? 0 : 2;  // host pointer mode ignores it
     if (name == "stride") return last->stride;
     const auto operand = std::ranges::find(operands, name, [](const Layout& each) { return each.parameter->name; });
     return operand != operands.end() ? pointer(*operand) : p.get(name);

@@ -13,6 +13,20 @@ template <class Routine> [[gnu::cold]] void log_call(CallLog& log, Routine& rout
   log.write();
 }
 
+template <class Routine>
+[[gnu::cold]] void scan_call(Handle& handle, const Entry& entry, Routine& routine, const Checks& checks,
+                             Moment moment) {
+  constexpr bool again = requires { Routine::scans_inputs_again; };
+  check_numerics(handle, entry, checks, moment, again && moment == Moment::after);
+  if constexpr (requires { routine.parts; }) {
+    for (auto& part : routine.parts) {
+      Checks of_part(handle, entry);
+      part.describe(of_part);
+      check_numerics(handle, entry, of_part, moment);
+    }
+  }
+}
+
 template <class Routine> [[gnu::noinline]] rocblas_status call(Handle* handle, const Entry& entry, Routine routine) {
   return with_handle(handle, [&] {
     Queue& queue = handle->queue;
@@ -26,15 +40,15 @@ template <class Routine> [[gnu::noinline]] rocblas_status call(Handle* handle, c
     routine.check(checks);
     if (!checks.passed()) return checks.status();
 
-    if (handle->check_numerics != 0) check_numerics(*handle, entry, checks, Moment::before);
+    if (handle->check_numerics != 0) scan_call(*handle, entry, routine, checks, Moment::before);
+    checks.move_scalars_out_of_outputs();
     const std::optional<Size> wanted_before = queue.wanted_bytes;
     routine.run(queue);
     if (wanted_before)
       return queue.wanted_bytes > wanted_before ? rocblas_status_size_increased : rocblas_status_size_unchanged;
 
     if (log) log->write_plan();
-    constexpr bool again = requires { Routine::scans_inputs_again; };
-    if (handle->check_numerics != 0) check_numerics(*handle, entry, checks, Moment::after, again);
+    if (handle->check_numerics != 0) scan_call(*handle, entry, routine, checks, Moment::after);
     return rocblas_status_success;
   });
 }

@@ -1,10 +1,30 @@
 #include "api/checks.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
 namespace rook {
+namespace {
+
+double real(Size size) { return static_cast<double>(size); }
+
+// The bytes of a batch, from its lowest address to its highest. Doubles cannot overflow, and are exact for any memory.
+struct Span {
+  double before_pointer, length;
+
+  static Span of(const Checks::Described& described, Size batch_count) {
+    const auto& [operand, shape, use] = described;
+    const auto across = [](Size count, double step) { return count > 1 ? real(count - 1) * step : 0; };
+    const double size = bytes_of(operand->type), members = across(batch_count, real(operand->stride));
+    const double step = shape.layout == Shape::Layout::packed ? real(shape.rows) / 2 : std::abs(real(operand->step));
+    return {size * (std::max(0.0, -members) - real(operand->offset)),
+            size * (real(shape.height()) + across(shape.columns, step) + std::abs(members))};
+  }
+};
+
+}  // namespace
 
 bool fetch(Queue& queue, Scalar& scalar) {
   if (scalar.pointer == nullptr) return true;
@@ -25,9 +45,13 @@ bool fetch(Queue& queue, Scalar& scalar) {
   return true;
 }
 
-Checks& Checks::scalars() {
+Checks& Checks::scalars(bool may_differ) {
   const std::span factors(scalars_, scalar_count_);
-  for (const auto [scalar, needed] : factors) {
+  bool per_member = false;
+  for (const Factor& factor : factors) {
+    const auto [scalar, needed] = factor;
+    if (may_differ && batched()) scalar->stride = &factor == scalars_ ? handle_.alpha_stride : handle_.beta_stride;
+    per_member |= scalar->stride != 0;
     if (needed) {
       pointer(scalar->pointer);
     } else {
@@ -38,36 +62,25 @@ Checks& Checks::scalars() {
     // Never read: it only makes planning treat the value as unknown.
     for (const auto [scalar, needed] : factors) scalar->pointer = needed ? this : nullptr;
   }
+  require(!(batched() && per_member && host_pointers()), rocblas_status_not_implemented);
   if (verdict_) return *this;
   // Whether a null operand is an error depends on the scalars, which is worth a wait for the device.
   const auto is_null = [](const Described& described) { return described.operand->data == nullptr; };
-  const bool per_member = entry_.form != Form::plain && (handle_.alpha_stride != 0 || handle_.beta_stride != 0);
   if (handle_.queue.host_pointers || (!per_member && std::ranges::any_of(described(), is_null))) {
     for (const Factor factor : factors) fetch(handle_.queue, *factor.scalar);
   }
   return *this;
 }
 
-Checks& Checks::batch_scalars(Scalar& alpha, Scalar* beta) {
-  if (entry_.form == Form::plain) return *this;
-  alpha.stride = handle_.alpha_stride;
-  if (beta != nullptr) beta->stride = handle_.beta_stride;
-  const bool shared = alpha.stride == 0 && (beta == nullptr || beta->stride == 0);
-  return require(shared || !handle_.queue.host_pointers, rocblas_status_not_implemented);
-}
-
 // The limits are beyond any memory, and leave the planners bits to spare for padding and copies. Elements that a zero
 // step or stride repeats count towards the second.
 Checks& Checks::spans() {
   constexpr double longest_span = 0x1p52, most_bytes = 0x1p56;
-  const auto real = [](Size size) { return static_cast<double>(size); };
-  const auto span = [&](Size count, Size step) { return count > 1 ? std::abs(real(count - 1) * real(step)) : 0; };
-  for (const auto& [operand, shape, use] : described()) {
-    const Size step = shape.layout == Shape::Layout::packed ? shape.rows / 2 : operand->step;
-    const double size = bytes_of(operand->type), height = real(shape.height());
-    const double bytes = size * height * real(shape.columns) * real(batch_count_);
-    const double length = size * (height + span(shape.columns, step) + span(batch_count_, operand->stride));
-    require(bytes == 0 || (length < longest_span && bytes < most_bytes), rocblas_status_invalid_size);
+  for (const Described& each : described()) {
+    const double bytes =
+        bytes_of(each.operand->type) * real(each.shape.height()) * real(each.shape.columns) * real(batch_count_);
+    require(bytes == 0 || (Span::of(each, batch_count_).length < longest_span && bytes < most_bytes),
+            rocblas_status_invalid_size);
   }
   return *this;
 }
@@ -87,6 +100,24 @@ Checks& Checks::operands() {
     }
   }
   return *this;
+}
+
+void Checks::move_scalars_out_of_outputs() {
+  Queue& queue = handle_.queue;
+  if (queue.host_pointers || queue.sizing()) return;
+  for (std::size_t i = 0; i < scalar_count_; ++i) {
+    Scalar& scalar = *scalars_[i].scalar;
+    const auto holds_it = [&](const Described& each) {
+      if (!each.use.written || each.operand->indirect) return false;
+      const auto distance = std::bit_cast<Size>(scalar.pointer) - std::bit_cast<Size>(each.operand->data);
+      const Span span = Span::of(each, batch_count_);
+      return real(distance) >= -span.before_pointer && real(distance) < span.length - span.before_pointer;
+    };
+    if (scalar.pointer == nullptr || scalar.stride != 0 || std::ranges::none_of(described(), holds_it)) continue;
+    void* copy = queue.scratch()->scalars[i];
+    must(hipMemcpyAsync(copy, scalar.pointer, bytes_of(scalar.type), hipMemcpyDeviceToDevice, queue.stream));
+    scalar.pointer = copy;
+  }
 }
 
 rocblas_status Checks::status() const {

@@ -64,17 +64,15 @@ class Checks {
   }
 
   // Null scalars. From here on a scalar is a value wherever the host must know it or can at no cost, so a chain that
-  // asks about values resumes in a new statement.
-  Checks& scalars();
+  // asks about values resumes in a new statement. With `may_differ`, the handle's batch strides apply to them.
+  Checks& scalars(bool may_differ = false);
+  Checks& batch_scalars() { return scalars(true); }
 
   // For the scalar values with which the routine leaves its output as it is. That output may then be null.
   Checks& unchanged_if(bool holds) {
     may_leave_output_ = true;
     return done_if(holds);
   }
-
-  // Lets alpha and beta differ between the members of a batch. Follows scalars().
-  Checks& batch_scalars(Scalar& alpha, Scalar* beta = nullptr);
 
   // Null operands that are needed, and spans that no memory can hold.
   Checks& operands();
@@ -84,6 +82,9 @@ class Checks {
     reports_while_sizing_ = reports;
     return *this;
   }
+
+  // For a call that computes nothing, so that the numerics checker has nothing to look at.
+  void forget_operands() { operand_count_ = 0; }
 
   // Checks a routine that is part of this one, and fails if that does. True if the part has work to do.
   template <class Routine> bool includes(Routine& part) {
@@ -105,6 +106,9 @@ class Checks {
   rocblas_status status() const;  // of a call that has not passed
   std::span<const Described> described() const { return {operands_, operand_count_}; }
   Size batch_count() const { return batch_count_; }
+
+  // Kernels read device scalars while they write, so one that lies in an output is replaced by a copy.
+  void move_scalars_out_of_outputs();
 
  private:
   // A size query has no pointers to check.

@@ -36,7 +36,8 @@ struct Scan {
   unsigned* found;
 
   ROOK_ANYWHERE unsigned look(Size index, Size row, Size column) const {
-    if (!shape.stores(row, column)) return 0;
+    const bool is_null = operand.indirect && static_cast<void* const*>(operand.data)[index] == nullptr;
+    if (is_null || !shape.stores(row, column)) return 0;
     const Size at = row + shape.column_axis(operand.step).at(column);
     const auto counted = [&]<class T>(T value) {
       return row == column && shape.diagonal == Shape::Diagonal::real ? T{value.re, 0} : value;

@@ -5,6 +5,7 @@
 //   void check(auto& checks)    gives the order of the checks (api/checks.hpp); the first that applies decides.
 //   void run(Queue& queue)      does the work.
 //   void adjust(auto& log)      optional: rocBLAS's departures from C order in the logs (api/call_log.hpp).
+//   parts                       optional: further descriptions, whose operands the numerics checker scans.
 //   scans_inputs_again          optional: the numerics checker takes the inputs for outputs too, as rocBLAS's does.
 #pragma once
 

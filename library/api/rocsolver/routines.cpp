@@ -35,6 +35,7 @@ template <class Routine> [[gnu::noinline]] rocblas_status perform(Handle* handle
     routine.describe(checks);
     routine.check(checks);
     if (!checks.passed()) return checks.status();
+    checks.move_scalars_out_of_outputs();
     routine.run(handle->queue);
     return rocblas_status_success;
   });

@@ -179,7 +179,7 @@ template <class T, bool Transposed> struct Multiply {
     ROOK_UNROLL
     for (int o = 0; o < outputs; ++o) {
       const Sum kept = times(beta, convert<Sum>(ys[o]));
-      ys[o] = convert<Out>(scaled_add(alpha, conjugate_if(problem.conjugate_a, sums[o]), kept));
+      ys[o] = convert<Out>(alpha == Sum{} ? kept : scaled_add(alpha, conjugate_if(problem.conjugate_a, sums[o]), kept));
     }
     store(y, step, count, ys);
   }

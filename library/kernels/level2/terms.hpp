@@ -27,7 +27,8 @@ struct Terms : ViewProduct {
     const T kept = beta.get<T>(member);
     if (factor == T{} && kept == convert<T>(1.0F)) return;
     T& result = y.member<T>(member)[i * y.step];
-    result = kept == T{} ? times(factor, sum) : times(factor, sum) + times(kept, result);
+    const T product = times(factor, sum);
+    result = kept == T{} ? product : factor == T{} ? times(kept, result) : product + times(kept, result);
   }
 };
 

@@ -65,7 +65,7 @@ struct Scal {
   void check(auto& checks) {
     checks.no_workspace().done_if(n <= 0 || x.step <= 0 || batch_count <= 0).types(has_legal_types());
     if (!checks.typed()) checks.pointer(x.data);  // only scal_ex lets alpha = 1 excuse a null x
-    checks.scalars().batch_scalars(alpha);
+    checks.batch_scalars();
     checks.unchanged_if(alpha.is(1)).operands();
   }
 
@@ -102,7 +102,7 @@ struct Axpy {
   void check(auto& checks) {
     checks.no_workspace().done_if(n <= 0 || batch_count <= 0).pointer(alpha.pointer);
     checks.types(x.type == y.type && is_legal_scaling(alpha.type, x.type, execution_type));
-    checks.scalars().batch_scalars(alpha);
+    checks.batch_scalars();
     checks.unchanged_if(alpha.is(0)).operands();
   }
 

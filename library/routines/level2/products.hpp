@@ -80,8 +80,7 @@ struct Symv {
         .options()
         .sizes()
         .require(A.step >= 1, rocblas_status_invalid_size);
-    checks.done_if(n == 0 || batch_count == 0).scalars();
-    if (!hermitian || layout == Layout::dense) checks.batch_scalars(alpha, &beta);
+    checks.done_if(n == 0 || batch_count == 0).scalars(!hermitian || layout == Layout::dense);
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
     checks.require(layout != Layout::band || std::max(n, k) <= band_limit, rocblas_status_invalid_size);
   }

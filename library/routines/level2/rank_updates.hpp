@@ -25,7 +25,7 @@ struct Ger {
 
   void check(auto& checks) {
     checks.no_workspace().sizes().require(A.step >= 1, rocblas_status_invalid_size);
-    checks.done_if(m == 0 || n == 0 || batch_count == 0).scalars().batch_scalars(alpha);
+    checks.done_if(m == 0 || n == 0 || batch_count == 0).batch_scalars();
     checks.unchanged_if(alpha.is(0)).operands();
   }
 
@@ -60,8 +60,7 @@ struct Syr {
 
   void check(auto& checks) {
     checks.no_workspace().options().sizes().require(A.step >= 1, rocblas_status_invalid_size);
-    checks.done_if(n == 0 || batch_count == 0).scalars();
-    if (layout == Layout::dense && !hermitian && !rank_two()) checks.batch_scalars(alpha);
+    checks.done_if(n == 0 || batch_count == 0).scalars(layout == Layout::dense && !hermitian && !rank_two());
     checks.unchanged_if(alpha.is(0)).operands();
   }
 

@@ -85,6 +85,7 @@ struct GemmEx {
     checks.types(has_legal_types)
         .require(aligned(a) && aligned(b) && aligned(c) && aligned(d), rocblas_status_invalid_size);
     if (lists) checks.pointer(list_size);
+    if (lists || (flags & rocblas_gemm_flags_check_solution_index) != 0) checks.forget_operands();
   }
 
   void run(Queue& queue) const {

@@ -45,7 +45,7 @@ struct GemmGrouped {
   Type compute_type = a_type;
   rocblas_gemm_algo algo = rocblas_gemm_algo_standard;
   std::uint32_t flags = 0;
-  std::vector<GemmEx> groups;  // that have work
+  std::vector<GemmEx> parts;  // the groups that have work
 
   void describe(auto& arg) { arg.size({"group_count", "group_count"}, group_count); }
 
@@ -83,13 +83,16 @@ struct GemmGrouped {
     }
     checks.pointer(alpha_array.pointer).pointer(beta_array.pointer);
     checks.require(is_compute_type(compute_type), rocblas_status_invalid_value);
-    for (Size g = 0, first_member = 0; g < group_count && checks.passed(); first_member += group_size[g++]) {
-      if (GemmEx next = group(g, first_member); checks.includes(next)) groups.push_back(next);
+    Size members = 0;
+    for (Size g = 0; g < group_count && checks.passed(); members += group_size[g++]) {
+      checks.require(group_size[g] >= 0, rocblas_status_invalid_size);
+      if (GemmEx next = group(g, members); checks.includes(next)) parts.push_back(next);
     }
+    if (members > 0) checks.pointer(Aarray).pointer(Barray).pointer(Carray).pointer(Darray);
   }
 
   void run(Queue& queue) const {
-    for (const GemmEx& each : groups) each.run(queue);
+    for (const GemmEx& each : parts) each.run(queue);
   }
 
   void adjust(auto& log) const { log.only_traced = true; }
