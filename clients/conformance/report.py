@@ -5,7 +5,6 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from .process import CLEAN_EXIT, STOP, Result, launch, run_cases
 from .selection import Selection

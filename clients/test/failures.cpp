@@ -10,9 +10,7 @@ namespace {
 
 thread_local int64_t news_before_failure = -1;  // none is due while this is negative
 
-void* allocate_or_fail(size_t bytes) {
-  return --news_before_failure == -1 ? nullptr : std::malloc(bytes);
-}
+void* allocate_or_fail(size_t bytes) { return --news_before_failure == -1 ? nullptr : std::malloc(bytes); }
 
 }  // namespace
 
