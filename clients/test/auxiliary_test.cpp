@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "common/text.hpp"
 #include "test/environment.hpp"
@@ -181,21 +180,6 @@ TEST(Workspace, LendsBuffers) {
   check(rocblas_device_malloc_free(second));
 }
 
-// rocSOLVER's sequence.
-TEST(Workspace, LoansFitTheSizeThatAQueryGave) {
-  const Handle handle;
-  size_t size = 0;
-  check(rocblas_start_device_memory_size_query(handle));
-  rocblas_set_optimal_device_memory_size_impl(handle, 2, size_t{64}, size_t{1000});
-  check(rocblas_stop_device_memory_size_query(handle, &size));
-  check(rocblas_set_device_memory_size(handle, size));
-  rocblas_device_malloc_base* first = nullptr;
-  rocblas_device_malloc_base* second = nullptr;
-  check(rocblas_device_malloc_alloc(handle, &first, 1, size_t{64}));
-  EXPECT_EQ(rocblas_device_malloc_alloc(handle, &second, 1, size_t{1000}), success);
-  for (auto* loan : {second, first}) check(rocblas_device_malloc_free(loan));
-}
-
 TEST(Workspace, AQueryNeedsNoPointers) {
   const Handle handle;
   const Problem p =
@@ -242,22 +226,6 @@ TEST(Scalars, BatchStridesLeaveOtherRoutinesAlone) {
   p.device_mode = true;
   Trial trial(p);
   expect_status(handle, trial, {{"a", 0}}, bad_pointer);
-}
-
-TEST(Workspace, TakesLoansBackInAnyOrder) {
-  const Handle handle(4096);
-  std::array<rocblas_device_malloc_base*, 4> loans{};
-  std::set<void*> buffers;
-  for (auto*& loan : loans) {
-    if (&loan == &loans[2]) check(rocblas_device_malloc_free(loans[0]));
-    check(rocblas_device_malloc_alloc(handle, &loan, 1, size_t{256}));
-    void* buffer = nullptr;
-    check(rocblas_device_malloc_ptr(loan, &buffer));
-    if (&loan != loans.data()) buffers.insert(buffer);
-  }
-  EXPECT_EQ(buffers.size(), 3U);
-  for (const int index : {2, 3, 1}) check(rocblas_device_malloc_free(loans.at(index)));
-  EXPECT_EQ(rocblas_set_workspace(handle, nullptr, 0), rocblas_status_success);
 }
 
 }  // namespace

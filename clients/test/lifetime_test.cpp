@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <memory>
 #include <optional>
+#include <set>
 #include <thread>
 
 #include "common/text.hpp"
@@ -73,6 +75,30 @@ TEST(Lifetime, AnotherStreamWaitsForABorrowersWork) {
   const Loan loan(handle, bytes);
   check(hipMemcpyAsync(seen.get(), loan.data, 1, hipMemcpyDeviceToDevice, other.get()));
   EXPECT_EQ(first_byte(seen), 50);
+}
+
+// rocSOLVER's sequence.
+TEST(Lifetime, LoansFitTheSizeThatAQueryGave) {
+  const Handle handle;
+  size_t size = 0;
+  check(rocblas_start_device_memory_size_query(handle));
+  rocblas_set_optimal_device_memory_size_impl(handle, 2, size_t{64}, size_t{1000});
+  check(rocblas_stop_device_memory_size_query(handle, &size));
+  check(rocblas_set_device_memory_size(handle, size));
+  const Loan first(handle, 64);
+  EXPECT_NO_THROW(Loan(handle, 1000));
+}
+
+TEST(Lifetime, LoansComeBackInAnyOrder) {
+  const Handle handle(4096);
+  auto first = std::make_unique<Loan>(handle, 256), second = std::make_unique<Loan>(handle, 256);
+  first.reset();
+  auto third = std::make_unique<Loan>(handle, 256), fourth = std::make_unique<Loan>(handle, 256);
+  EXPECT_EQ(std::set({second->data, third->data, fourth->data}).size(), 3U);
+  third.reset();
+  fourth.reset();
+  second.reset();
+  EXPECT_EQ(rocblas_set_workspace(handle, nullptr, 0), rocblas_status_success);
 }
 
 TEST(Lifetime, LoansAreRealDuringASizeQuery) {

@@ -84,8 +84,7 @@ TEST(Numerics, PassesOverNullMembersAndCallsThatComputeNothing) {
   Problem p = typical_problem(problem("gemv_batched", "s"));
   p.alpha = 0;
   Trial gemv(p);
-  const std::vector<void*> nulls(p.batch_count);
-  const DeviceMemory array = upload(static_cast<const void*>(nulls.data()), nulls.size() * sizeof(void*));
+  const DeviceMemory array = null_pointers(p.batch_count);
   Call call = gemv.call();
   call["a"] = call["x"] = Word::to(array.get());
   expect_verified(gemv, call(handle));

@@ -33,8 +33,7 @@ void expect_left_out_of_capture(Trial& trial) {
 
 // A null operand makes the library wait for the scalars. These leave it to the kernels to see that they are zero.
 void expect_right_on_wild_inputs(const Handle& handle, Trial& trial) {
-  const std::vector<void*> nulls(trial.problem.batch_count);
-  const DeviceMemory array = upload(static_cast<const void*>(nulls.data()), nulls.size() * sizeof(void*));
+  const DeviceMemory array = null_pointers(trial.problem.batch_count);
   constexpr int64_t unmapped = 4096;
   Call call = trial.call();
   for (const Layout& operand : layouts(trial.problem)) {

@@ -124,10 +124,12 @@ Problem typical_problem(const Problem& variant) {
   p.alpha = 2;
   p.beta = 3;
   p.out_of_place = true;
-  p.device_mode = false;
-  p = with(p, {{"m", 5}, {"n", 4}, {"k", 3}, {"kl", 2}, {"ku", 1}, {"batch_count", 2}});
-  p.device_mode = !accepted(p);
-  return p;
+  return with(p, {{"m", 5}, {"n", 4}, {"k", 3}, {"kl", 2}, {"ku", 1}, {"batch_count", 2}});
+}
+
+DeviceMemory null_pointers(int64_t count) {
+  const std::vector<void*> nulls(count);
+  return upload(static_cast<const void*>(nulls.data()), nulls.size() * sizeof(void*));
 }
 
 bool expect_verified(Trial& trial, rocblas_status status, std::string_view circumstance) {

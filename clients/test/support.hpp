@@ -34,6 +34,8 @@ int64_t size_limit(const Routine& routine, Random& random);
 // A small variant in which every operand is read, and no scalar is special.
 Problem typical_problem(const Problem& variant);
 
+DeviceMemory null_pointers(int64_t count);  // a pointer array for a batch that must not be read
+
 // Each of these returns whether all was well. The first two run the problem, and compare with the reference.
 bool expect_right(const Handle& handle, Trial& trial);
 bool expect_right(const Handle& handle, const Problem& problem, const Source& source = {});
