@@ -65,6 +65,19 @@ void expect_exact_product(const Handle& handle, const Problem& p) {
   }
 }
 
+TEST(Gbmv, AnInfiniteAlphaMissesWhatTheBandPassesBy) {
+  const Handle handle;
+  for (const bool transposed : {false, true}) {
+    Problem p = problem("gbmv", "d");
+    p.set_letter("transa", transposed ? "T" : "N");
+    p.alpha = infinity;
+    p.beta = 2;
+    p = with(p, {{"m", transposed ? 5 : 20}, {"n", transposed ? 20 : 5}, {"kl", 2}, {"ku", 2}});
+    const Trial trial = finished(handle, p, [](Slot, int64_t, int64_t, Value) { return 1.0; });
+    for (int64_t i = 0; i < 20; ++i) EXPECT_EQ(trial.at(Slot::y, i, 0, 0), i < 7 ? infinity : 2) << i;
+  }
+}
+
 TEST(Level2, LargeMatrices) {
   const Handle handle;
   Random random = seeded("large level 2");

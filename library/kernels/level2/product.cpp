@@ -22,20 +22,17 @@ void multiply_directly(Queue& queue, const Terms& terms) {
   multiply_in_strips(queue, terms, StripPlan::of(terms, queue.chip));
 }
 
-// A triangular matrix, which has one term beside its diagonal, works in place.
-bool in_place(const Terms& terms) { return terms.plain != terms.transposed; }
-
 Method choose(const Terms& terms, const Chip& chip) {
   const StripPlan strips = StripPlan::of(terms, chip);
   const TilePlan tiles = TilePlan::of(terms);
   const int bytes = bytes_of(terms.a.data.type);
   const bool fills_tiles = terms.a.region.width() + 1 >= 2 * TilePlan::side;
   // Tiles work in place without the launch that copies x, which makes them pay sooner.
-  const Size enough = chip.multiprocessors / (in_place(terms) ? 8 : 1);
+  const Size enough = chip.multiprocessors / (terms.in_place() ? 8 : 1);
   const bool fills_chip = tiles.tiles.count() >= divide_up(enough, terms.batch_count);
   if (fills_tiles && fills_chip && !terms.alpha.is(0))
     return {true, strips, tiles, tiles.partials() * bytes, tiles.tiles.segments};
-  return {false, strips, tiles, in_place(terms) && strips.strips > 1 ? terms.outputs() * bytes : 0, 1};
+  return {false, strips, tiles, terms.in_place() && strips.strips > 1 ? terms.outputs() * bytes : 0, 1};
 }
 
 // Strips that overwrite x read a copy of it.

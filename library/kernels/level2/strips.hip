@@ -53,7 +53,7 @@ template <class T> struct Strips {
     if (terms.transposed) column_sum = shared.columns.across_lanes(column_sum, along_column);
     if (along_column.mine() == 0) shared.column_sums[along_column.set()] = column_sum;
     __syncthreads();  // after which x may be overwritten
-    if (finishes) terms.finish(index, i, alpha, sum + shared.column_sums[along_row.set()]);
+    if (finishes) terms.finish(index, i, terms.reach(i) ? alpha : T{}, sum + shared.column_sums[along_row.set()]);
   }
 
   // Sums a[axis.at(k)] x_k over this thread's k from `start`, leaving out those that are not in [begin, end).
@@ -100,6 +100,10 @@ StripPlan StripPlan::of(const Terms& terms, const Chip& chip) {
     const int step_bits = lesser(lesser(output_bits, 5), Lanes::bits_for(length / 6));
     return StripPlan{output_bits, sum_bits, step_bits, divide_up(terms.outputs(), 1 << output_bits)};
   };
+  // One strip needs no launch that copies x, which is worth a few more rounds of loads.
+  const int spare_bits = block_bits - Lanes::bits_for(terms.outputs());
+  if (terms.in_place() && terms.batch_count <= chip.multiprocessors && spare_bits >= greater(0, wanted_bits - 2))
+    return with(lesser(spare_bits, wanted_bits));
   StripPlan plan = with(lesser(wanted_bits, terms.transposed ? 3 : 0));  // neighbours share a column's memory sectors
   // Thinner strips fill the chip, but must stay a memory sector high.
   while (plan.sum_bits < wanted_bits && blocks_of(plan, terms.batch_count) < 6 * chip.multiprocessors &&

@@ -14,6 +14,13 @@ struct Terms : ViewProduct {
   Size first_member = 0;
 
   ROOK_ANYWHERE Size outputs() const { return plain ? a.region.m : a.region.n; }
+  // A triangular matrix, which has one term beside its diagonal, works in place.
+  bool in_place() const { return diagonal && plain != transposed; }
+
+  // Whether element i of y has any. One that a band passes by does not depend on alpha.
+  ROOK_ANYWHERE bool reach(Size i) const {
+    return diagonal || (plain ? i - a.region.below < a.region.n : i - a.region.above < a.region.m);
+  }
 
   template <class T> ROOK_ANYWHERE T diagonal_term(const T* matrix, const T* vector, Size i) const {
     const T factor = vector[i * x.step];
