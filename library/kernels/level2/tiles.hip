@@ -2,6 +2,7 @@
 // tile to do so adds a segment's partial sums in their order. By then that segment of x has had all its readers.
 #include "kernels/access.hpp"
 #include "kernels/combine.hpp"
+#include "kernels/level2/preload.hpp"
 #include "kernels/level2/terms.hpp"
 
 namespace rook {
@@ -25,6 +26,9 @@ template <class T> struct Tiles {
   Divisor tile_count;
   T* partials;
   unsigned* counters;
+  Preload preload;
+
+  ROOK_DEVICE void warm_up(Size block) const { preload.run<T, threads>(terms.a, block); }
 
   ROOK_DEVICE void operator()(Size block) const {
     const auto [number, position] = tile_count.divide(block);
@@ -128,9 +132,12 @@ template <class T> struct Tiles {
 
 void multiply_in_tiles(Queue& queue, const Terms& terms, const TilePlan& plan, void* partials) {
   const Size count = plan.tiles.count();
+  const bool has_few_loads = count < queue.chip.multiprocessors;  // in flight
+  const Preload preload =
+      has_few_loads ? Preload::of(queue.chip, terms.a, terms.alpha, terms.batch_count, count) : Preload{};
   with_blas_type(terms.a.data.type, [&]<class T>(T) {
     launch(queue, count * terms.batch_count,
-           Tiles<T>{terms, plan, Divisor(count), static_cast<T*>(partials), queue.scratch()->counters});
+           Tiles<T>{terms, plan, Divisor(count), static_cast<T*>(partials), queue.scratch()->counters, preload});
   });
 }
 

@@ -1,6 +1,7 @@
 #include "kernels/access.hpp"
 #include "kernels/combine.hpp"
 #include "kernels/level2/level2.hpp"
+#include "kernels/level2/preload.hpp"
 #include "kernels/level2/staircase.hpp"
 
 namespace rook {
@@ -21,6 +22,9 @@ template <class T> struct Update {
   Staircase squares;  // of a triangle, each as high as a tile
   Divisor run;        // the tiles across a square, or down a whole matrix
   Divisor tiles;
+  Preload preload;
+
+  ROOK_DEVICE void warm_up(Size block) const { preload.run<T, threads>(problem.a, block); }
 
   ROOK_DEVICE void operator()(Size block) const {
     const auto [team, tile] = tiles.divide(block);
@@ -99,8 +103,11 @@ template <class T> void update_as(Queue& queue, const RankUpdate& problem) {
   const Staircase squares = Staircase::over(problem.a.region, height);
   const Size run = triangle ? divide_up(lesser(height, n), width) : divide_up(m, height);
   const Size tiles = run * (triangle ? squares.count() : divide_up(n, width));
-  launch(queue, tiles * divide_up(problem.batch_count, Kernel::threads >> (row_bits + column_bits)),
-         Kernel{problem, {0, row_bits}, {row_bits, column_bits}, triangle, squares, Divisor(run), Divisor(tiles)});
+  const Preload preload = Preload::of(queue.chip, problem.a, problem.alpha, problem.batch_count, tiles);
+  launch(
+      queue, tiles * divide_up(problem.batch_count, Kernel::threads >> (row_bits + column_bits)),
+      Kernel{
+          problem, {0, row_bits}, {row_bits, column_bits}, triangle, squares, Divisor(run), Divisor(tiles), preload});
 }
 
 }  // namespace
