@@ -8,6 +8,28 @@ namespace rook {
 // The widest access.
 using Wide = Run<std::uint32_t, 4>;
 
+// A load that has the L2 cache fetch 256 bytes. Misaligned waves would otherwise ask memory for odd halves of lines.
+struct ReadAround {
+  template <class T> ROOK_DEVICE T operator()(const T* address) const {
+#if __CUDA_ARCH__ >= 800
+    if constexpr (sizeof(T) == alignof(T) && sizeof(T) == 8) {
+      std::uint64_t bits;
+      asm volatile("ld.global.L2::256B.b64 %0, [%1];" : "=l"(bits) : "l"(address));
+      return bits_as<T>(bits);
+    } else if constexpr (sizeof(T) == 4) {
+      std::uint32_t bits;
+      asm volatile("ld.global.L2::256B.b32 %0, [%1];" : "=r"(bits) : "l"(address));
+      return bits_as<T>(bits);
+    } else if constexpr (sizeof(T) == 2) {
+      std::uint16_t bits;
+      asm volatile("ld.global.L2::256B.b16 %0, [%1];" : "=h"(bits) : "l"(address));
+      return bits_as<T>(bits);
+    } else
+#endif
+      return *address;
+  }
+};
+
 // Loads from device memory. What is `passing` through leaves the cache first, so that other data can stay.
 class Reader {
  public:

@@ -153,7 +153,8 @@ template <class T, bool Transposed> struct Multiply {
         Run<T, outputs> lines[at_once];
         ROOK_UNROLL
         for (int i = 0; i < at_once; ++i) {
-          lines[i] = gather<outputs>(a + (first + i) * in_gap, out_gap, first + i < in_count ? out_count : 0);
+          lines[i] =
+              gather<outputs>(a + (first + i) * in_gap, out_gap, first + i < in_count ? out_count : 0, ReadAround{});
         }
         ROOK_UNROLL
         for (int i = 0; i < at_once; ++i) add(sums, xs[i], [&](int o) { return lines[i][o]; });
