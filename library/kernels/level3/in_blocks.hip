@@ -114,7 +114,7 @@ template <class T, class Instruction, int Vectors> struct InBlocks : TriangularP
 
     const T* corner = member<const T>(a.matrix, place.member) + place.row * (a.matrix.step + 1);
     const int line = thread_index() % side, along = thread_index() / side * (side * side / threads);
-    if (line < place.rows && along < place.rows) prefetch(corner + line * a.matrix.step + along);
+    if (place.vector == 0 && line < place.rows && along < place.rows) prefetch(corner + line * a.matrix.step + along);
     if (along == 0) {
       shared_memory<Shared>().pivots[line] = Pivot<T>::of(diagonal_element(*this, corner, line, line < place.rows));
     }

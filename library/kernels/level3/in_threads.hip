@@ -32,7 +32,10 @@ template <class T> struct InThreads : TriangularProblem {
         entries = gather<thread_order>(start_of(b), direction * entry_step(b), size);
         if (!scaled) repeat<thread_order>([&](int i) { entries[i] = times(factor, entries[i]); });
       }
-      act(member<const T>(a.matrix, index) + start * (a.matrix.step + 1), direction, first, size, entries);
+      const T* corner = member<const T>(a.matrix, index) + start * (a.matrix.step + 1);
+      // The steps would otherwise wait for memory one after another. Many prefetches of one line would queue up.
+      for (Size j = vector - top; j < size; j += count) prefetch(corner + j * direction * (a.matrix.step + 1));
+      act(corner, direction, first, size, entries);
     }
     if (inverts) __syncthreads();  // the inverse may replace the triangle
     T* result = start_of(x);
@@ -47,8 +50,6 @@ template <class T> struct InThreads : TriangularProblem {
       return conjugate_if(a.conjugate, corner[i * row_step + j * column_step]);
     };
     const auto diagonal = [&](int j) { return diagonal_element(*this, corner, j * direction, true); };
-    // The steps would otherwise wait for memory one after another.
-    for (int j = 0; j < size; ++j) prefetch(corner + j * (row_step + column_step));
     if (task != Task::multiply) {
       return substitute(entries, first, size, element, [&](int j) { return Pivot<T>::of(diagonal(j)); });
     }

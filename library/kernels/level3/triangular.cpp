@@ -72,6 +72,13 @@ bool multiply_from_copy(Queue& queue, const TriangularProblem& p) {
   return true;
 }
 
+// A thread waits for each column of the triangle in turn, which only many other threads can hide. On the left side its
+// loads do not coalesce either.
+bool suits_threads(const Chip& chip, const TriangularProblem& p) {
+  const bool has_many = divide_up(p.count, block_vectors) * p.batch_count > 5 * Size{chip.multiprocessors};
+  return has_many && p.order <= (p.left && p.count >= block_vectors ? thread_order / 2 : thread_order);
+}
+
 // One launch is best while the chain of its steps, and not their arithmetic, sets its time. On an H200, strsm of order
 // 4096 took 12% longer with leaves of 256 than of 512, and dtrsm of order 2000 took 14% longer with leaves of 256.
 bool suits_one_launch(const Chip& chip, const TriangularProblem& p) {
@@ -143,7 +150,7 @@ void trmm(Queue& queue, const TriangularProblem& p) {
 
 void trsm(Queue& queue, const TriangularProblem& p) {
   if (p.alpha.is(0)) return blend(queue, copy_of(p, p.alpha, p.x));
-  if (p.order <= thread_order) return act_in_threads(queue, p, Task::solve);
+  if (suits_threads(queue.chip, p)) return act_in_threads(queue, p, Task::solve);
   if (suits_one_launch(queue.chip, p)) return solve_in_blocks(queue, p);
 
   const Halves halves = halves_of(p);
