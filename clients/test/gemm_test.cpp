@@ -99,6 +99,29 @@ TEST_P(GemmPlans, Batches) {
   }
 }
 
+// Only the device sees the pointers of an array. One that is misaligned, in any operand, must be noticed.
+TEST_P(GemmPlans, OneMisalignedMember) {
+  Trial trial(adding_c(transposed(sized("gemm_batched_ex", 48, 24, 128, 3), "TN"), true));
+  for (const Layout& operand : layouts(trial.problem)) {
+    if (!operand.by_pointer_array) continue;
+    std::array<std::byte*, 3> members{};
+    copy_bytes(static_cast<void*>(members.data()), trial.call()[operand.parameter->name], sizeof members);
+    const auto bytes = static_cast<size_t>(operand.shape.footprint(operand.step) * operand.type->size);
+    const DeviceMemory moved = allocate(bytes + operand.type->size);
+    std::byte* const home = std::exchange(members[1], moved.get() + operand.type->size);
+    const DeviceMemory array = upload(static_cast<const void*>(members.data()), sizeof members);
+    for_each_plan(handle_, trial, [&] {
+      copy_bytes(members[1], home, bytes);
+      Call call = trial.call();
+      call[operand.parameter->name] = Word::to(array.get());
+      const rocblas_status status = call(handle_);
+      check(hipDeviceSynchronize());
+      copy_bytes(home, members[1], bytes);
+      expect_verified(trial, status, concat("with a misaligned member of ", operand.parameter->name));
+    });
+  }
+}
+
 TEST_P(GemmPlans, NoProduct) {
   for (const bool device_mode : {false, true}) {
     Problem p = adding_c(sized("gemm_ex", 40, 24, 256), true);

@@ -56,6 +56,20 @@ TEST(Level3, OneThinMemberOfAPointerArray) {
   expect_right(handle, with(problem("gemm_batched", "s"), {{"m", 5000}, {"n", 8}, {"k", 8}}));
 }
 
+// Thin products read the triangle where it lies, on either side of the diagonal, and cut k among waves and blocks.
+TEST(Level3, TrianglesWithFewVectors) {
+  const Handle handle;
+  for (const char* family : {"symm", "hemm", "trmm"}) {
+    for (const Problem& variant : variants(family)) {
+      if (variant.function->form != Form::plain || variant.function->name.ends_with("_64")) continue;
+      Problem p = variant;
+      p.out_of_place = p.is("trmm");
+      for (const int64_t count : {7, 30})
+        for_each_form(p, on_gpu() ? 701 : 101, count, [&](const Problem& form) { expect_right(handle, form); });
+    }
+  }
+}
+
 // The last panel is a single tile, beside zeros that are never copied.
 TEST(Trmm, TrianglesCopiedInPanels) {
   const Handle handle(1000);

@@ -86,6 +86,21 @@ template <int Registers> ROOK_DEVICE void grow_registers() {
 
 ROOK_DEVICE void prefetch_map(const TensorMap& map) { asm volatile("prefetch.tensormap [%0];" ::"l"(&map)); }
 
+// Makes a map in device memory that differs from `pattern` in its address alone.
+ROOK_DEVICE void publish_map(TensorMap& map, const TensorMap& pattern, void* data) {
+  map = pattern;
+  asm volatile("tensormap.replace.tile.global_address.global.b1024.b64 [%0], %1;" ::"l"(__cvta_generic_to_global(&map)),
+               "l"(data)
+               : "memory");
+  asm volatile("fence.proxy.tensormap::generic.release.gpu;" ::: "memory");
+}
+
+// Before such a map is used. The accelerator may still hold an older one from the same place.
+ROOK_DEVICE const TensorMap& acquired(const TensorMap& map) {
+  asm volatile("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(&map) : "memory");
+  return map;
+}
+
 // A box to shared memory; with `blocks` above 1, to the same place and barrier in every block of the cluster.
 ROOK_DEVICE void load_box(void* to, const TensorMap& map, Coordinates at, Barrier& landed, int blocks) {
 #define ROOK_LOAD_BOX(MULTICAST, MASK)                                                                          \

@@ -56,6 +56,12 @@ inline void commit_multiplies() {}
 template <int> void wait_for_multiplies() {}
 template <class Sums> void pin(Sums&) {}
 
+inline void publish_map(TensorMap& map, const TensorMap& pattern, void* data) {
+  map = pattern;
+  map.data = data;
+}
+inline const TensorMap& acquired(const TensorMap& map) { return map; }
+
 // Calls move(shared, global, bytes) for each 16 bytes of a box, with the count of those that are inside the tensor.
 inline void each_chunk(const void* box, const TensorMap& map, Coordinates at, auto move) {
   for (int row = 0; row < map.box_rows; ++row) {

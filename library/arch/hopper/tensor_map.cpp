@@ -25,11 +25,13 @@ TensorMap tensor_map(const TensorLayout& layout) {
   const cuuint32_t box[] = {static_cast<cuuint32_t>(layout.box_row_bytes / layout.unit_bytes),
                             static_cast<cuuint32_t>(layout.box_rows), 1};
   const cuuint32_t dense[] = {1, 1, 1};
+  // On an H100, the wrong one of these cost up to 10%.
+  const auto promotion = layout.is_read_once ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
   CUtensorMap map;
   if (encode == nullptr ||
       encode(&map, type, 3, layout.data, reinterpret_cast<const cuuint64_t*>(layout.sizes),
              reinterpret_cast<const cuuint64_t*>(layout.stride_bytes), box, dense, CU_TENSOR_MAP_INTERLEAVE_NONE,
-             swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
+             swizzle, promotion, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
     throw Error{rocblas_status_internal_error};
   }
   return bits_as<TensorMap>(map);

@@ -13,6 +13,7 @@ struct TensorLayout {
   Size stride_bytes[2];
   int box_row_bytes;  // 64 or 128
   int box_rows;
+  bool is_read_once = false;  // so that memory, and not the cache, is the limit
 };
 
 #ifdef ROOK_CUDA

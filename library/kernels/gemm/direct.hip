@@ -33,9 +33,9 @@ void add_direct_methods(Methods& methods) {
   add_mma<DirectShape{16, 16, 4, 1, 4, 7}, float>(methods);
   add_mma<DirectShape{16, 16, 2, 2, 8, 3}, double>(methods);
   add_mma<DirectShape{32, 32, 4, 1, 4, 4}, float>(methods);
+  add_mma<DirectShape{32, 16, 4, 1, 8, 2, 4}, float>(methods);
+  add_mma<DirectShape{32, 16, 2, 2, 8, 2, 2}, double>(methods);
   add_mma<DirectShape{32, 32, 2, 1, 4, 4}, double>(methods);
-  add_mma<DirectShape{64, 8, 2, 2, 4, 5}, float>(methods);
-  add_mma<DirectShape{64, 8, 2, 1, 4, 5}, double>(methods);
   add_mma<DirectShape{16, 8, 1, 3, 8, 3}, C, Z>(methods);
   add_mma<DirectShape{16, 16, 1, 3, 4, 4}, Z>(methods);
   add_mma<DirectShape{32, 16, 2, 1, 4, 3}, C>(methods);

@@ -15,13 +15,14 @@ struct DirectShape {
   int run_length;  // consecutive k that a lane reads
   int rounds;      // of runs, that are in flight together
   int waves, resident_blocks;
+  int height = 1;  // of a lane's stacks of rows (WaveTile)
 };
 
 template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
   static constexpr int threads = Shape.waves * Instruction::lanes, resident_blocks = Shape.resident_blocks;
   static constexpr int run_length = Shape.run_length, round_length = run_length * Instruction::k_lanes;
   static constexpr int step = Shape.rounds * round_length;
-  using Tile = WaveTile<T, Instruction, Shape.rows, Shape.columns>;
+  using Tile = WaveTile<T, Instruction, Shape.rows, Shape.columns, Shape.height>;
   using Fragment = Words<T, run_length>;
   static constexpr bool runs_on(Family family) { return Instruction::rate(family) > 0; }
 
@@ -30,6 +31,11 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
   };
 
   ROOK_DEVICE void operator()(Size block) const {
+    work(block, accumulate, [](const Piece&, Tile&) {});
+  }
+
+  // `amend` may change the whole sums before they are stored.
+  ROOK_DEVICE void work(Size block, auto add, auto amend) const {
     const int place_in_team = wave_index() & (team - 1);
     const Size index = (block * Shape.waves + wave_index()) >> (team / 2 - team / 8);  // team is 1, 2, 4 or 8
     const bool has_piece = index < schedule.pieces;
@@ -38,21 +44,23 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
     if (has_piece && !has_no_product<T>(product)) {
       // The waves of a team take turns along k.
       const Size k = (piece.first_step + place_in_team) * step, k_end = lesser(product.k, piece.end_step * step);
-      accumulate(product, piece.member, piece.row, piece.column, k, k_end, team * step, tile);
+      add(product, piece, k, k_end, team * step, tile);
     }
     if (team > 1) gather(place_in_team, tile);
     if (!has_piece || place_in_team != 0 || !combine(schedule, piece, 0, 1, tile)) return;
+    amend(piece, tile);
     store(product, piece.member, piece.row, piece.column, tile);
   }
 
   // A lane's rows of one factor.
-  class Reader {
+  template <int Height> class Reader {
    public:
     ROOK_DEVICE Reader(const Factor& factor, const Panel<T>& panel, int row, Size k)
         : factor_(factor),
           next_(opaque(panel.first + row * factor.row_step() + (k + along()) * factor.k_step())),
           rows_left_(panel.rows - row),
-          alignment_(panel.alignment) {}
+          alignment_(panel.alignment),
+          has_whole_stacks_((panel.alignment | panel.rows * sizeof(T)) % (Height * sizeof(T)) == 0) {}
 
     // Reads one step, and moves on by `advance`.
     template <int Count>
@@ -69,38 +77,68 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
       const Size stride = opaque(factor_.matrix.step);
       if (factor_.k_major) {
         with_widest_unit<T, run_length>(alignment_ | k_left * sizeof(T), [&](auto unit) { read_all(unit, stride, 1); });
+      } else if (reads_stacks && has_whole_stacks_) {
+        if constexpr (reads_stacks) {
+          repeat<Shape.rounds * Count / Height>([&](int at) {
+            const int round = at * Height / Count, first = at * Height % Count, down = row_offset(first);
+            Words<T, Height> stacks[run_length];
+            repeat<run_length>([&](int e) {
+              const int ahead = round * round_length + e;
+              stacks[e] =
+                  load_run<Height, Unit::run>(next_ + down + ahead * stride, ahead < my_k_left ? rows_left - down : 0);
+            });
+            repeat<Height * run_length / per_word<T>>([&](int i) {
+              const int row = i % Height, w = i / Height;
+              fragments[round][first + row][w] =
+                  word_along_k<T>(row, w, [&](int k) { return stacks[k][row / per_word<T>]; });
+            });
+          });
+          next_ = opaque(next_ + advance * stride);
+        }
       } else {
         read_all(std::integral_constant<Unit, Unit::element>{}, 1, stride);
       }
     }
 
    private:
+    static constexpr bool reads_stacks = Height * sizeof(T) > alignof(T);
+
     static ROOK_DEVICE int along() { return Instruction::k_lane(lane_index()) * run_length; }
 
     const Factor& factor_;
     const T* next_;
     int rows_left_;
     unsigned alignment_;
+    bool has_whole_stacks_;
   };
 
-  static ROOK_DEVICE void accumulate(const Product& product, Size member, Size row, Size column, Size k, Size k_end,
-                                     int advance, Tile& tile) {
+  static ROOK_DEVICE void accumulate(const Product& product, const Piece& piece, Size k, Size k_end, int advance,
+                                     Tile& tile) {
+    add_steps(product, product.a, product.b, piece, k, k_end, advance, tile);
+  }
+
+  // Returns the k of the first step that it left out.
+  static ROOK_DEVICE Size add_steps(const Product& product, const Factor& a, const Factor& b, const Piece& piece,
+                                    Size k, Size k_end, int advance, Tile& tile) {
     const int lane = lane_index();
-    Reader a(product.a, {product.a, member, row, product.m, Shape.rows}, Tile::a_row(lane, 0), k);
-    Reader b(product.b, {product.b, member, column, product.n, Shape.columns}, Tile::b_row(lane, 0), k);
+    Reader<Shape.height> from_a(a, {a, piece.member, piece.row, product.m, Shape.rows}, Tile::a_row(lane, 0), k);
+    Reader<1> from_b(b, {b, piece.member, piece.column, product.n, Shape.columns}, Tile::b_row(lane, 0), k);
+    Size left = k_end - k;
     ROOK_NO_UNROLL
-    for (Size left = k_end - k; left > 0; left -= advance) {
+    for (; left > 0; left -= advance) {
       const int k_left = static_cast<int>(lesser<Size>(left, step));
       Fragment x[Shape.rounds][Tile::a_rows], y[Shape.rounds][Tile::b_rows];
-      a.read(k_left, advance, [](int i) { return Tile::a_row(0, i); }, x);
-      b.read(k_left, advance, [](int j) { return Tile::b_row(0, j); }, y);
+      // Packing narrow elements into words waits for their loads, and it is usually a that needs it.
+      from_b.read(k_left, advance, [](int j) { return Tile::b_row(0, j); }, y);
+      from_a.read(k_left, advance, [](int i) { return Tile::a_row(0, i); }, x);
       repeat<Shape.rounds>([&](int round) {
         if (round > 0 && round * round_length >= k_left) return;
-        conjugate(product.a, x[round]);
-        conjugate(product.b, y[round]);
+        conjugate(a, x[round]);
+        conjugate(b, y[round]);
         tile.add(x[round], y[round]);
       });
     }
+    return k_end - left;
   }
 
   template <int Count> static ROOK_DEVICE void conjugate(const Factor& factor, Fragment (&fragments)[Count]) {
@@ -137,13 +175,15 @@ template <class T, class Instruction, DirectShape Shape> Method describe_direct(
           .resident_blocks = Shape.resident_blocks,
           .sum_bytes = sizeof(typename Instruction::Sum),
           .shared_bytes = sizeof(typename Kernel::Shared),
-          .rate = Instruction::rate};
+          .rate = Instruction::rate,
+          .height = Shape.height};
 }
 
-template <class T, class Instruction, DirectShape Shape> Method direct_method() {
+template <class T, class Instruction, DirectShape Shape, class Kernel = Direct<T, Instruction, Shape>>
+Method direct_method() {
   Method method = describe_direct<T, Instruction, Shape>();
   method.run = [](Queue& queue, const Job& job) {
-    launch(queue, divide_up(job.schedule.pieces * job.team, Shape.waves), Direct<T, Instruction, Shape>{job});
+    launch(queue, divide_up(job.schedule.pieces * job.team, Shape.waves), Kernel{job});
   };
   return method;
 }

@@ -37,13 +37,12 @@ template <class T, bool Plain> struct Elementwise {
       if (only_nans && !is_nan(member<T>(product.d, index)[row + column * product.d.step])) return;
       if (!has_no_product<T>(product)) {
         const bool widens = product.a.matrix.type != type_of<T>;
-        result.sums[0] = widens ? dot<Narrower<T>>(index, row, column) : dot<T>(index, row, column);
+        result.sums[0] = widens ? sum_without_zeros<Narrower<T>, Sum>(product, index, row, column)
+                                : sum_without_zeros<T, Sum>(product, index, row, column);
       }
     }
     store(product, index, row, column, result);
   }
-
-  static ROOK_DEVICE bool is_nan(T x) { return !(x == x); }  // NOLINT(misc-redundant-expression)
 
   ROOK_DEVICE Sum plain_dot(Size index, Size row, Size column) const {
     const T* a = member<const T>(product.a.matrix, index) + row * product.a.row_step();
@@ -61,30 +60,6 @@ template <class T, bool Plain> struct Elementwise {
         sum = multiply_add(conjugate_if(product.a.conjugate, convert<Sum>(x[i])),
                            conjugate_if(product.b.conjugate, convert<Sum>(y[i])), sum);
       });
-    }
-    return sum;
-  }
-
-  // Leaves out the zeros of a triangular factor, which would turn an infinity in the other into NaN.
-  template <class Stored> ROOK_DEVICE Sum dot(Size index, Size row, Size column) const {
-    const auto* a = member<const Stored>(product.a.matrix, index);
-    const auto* b = member<const Stored>(product.b.matrix, index);
-    Size first = 0, end = product.k;
-    const auto restrict_to = [&](const Factor& factor, Size its_row) {
-      if (!factor.is_triangular()) return;
-      const Size diagonal = its_row - factor.stored.offset;
-      if (factor.stored.fill == rocblas_fill_upper) {
-        first = greater(first, diagonal);
-      } else {
-        end = lesser(end, diagonal + 1);
-      }
-    };
-    restrict_to(product.a, row);
-    restrict_to(product.b, column);
-    Sum sum{};
-    for (Size k = first; k < end; ++k) {
-      sum = multiply_add(convert<Sum>(element_of(product.a, a, row, k)),
-                         convert<Sum>(element_of(product.b, b, column, k)), sum);
     }
     return sum;
   }

@@ -41,18 +41,20 @@ Choice choose(Queue& queue, const Problem& problem) {
   return entry.choice;
 }
 
-// `memory` holds the copy of a, that of b, and then the partial sums.
-void launch(Queue& queue, const Product& product, const Choice& choice, std::byte* memory, bool with_fallback) {
+// `memory` holds the copy of a, that of b, the maps of pointer arrays, and then the partial sums.
+void launch(Queue& queue, const Product& product, const Choice& choice, std::byte* memory, bool is_fallback) {
   const Plan& plan = choice.plan;
   Job job{product, choice.schedule, plan.team};
-  if (with_fallback) job.fallback = reinterpret_cast<Fallback*>(queue.scratch()->counters);
+  if (plan.has_fallback() || is_fallback) job.fallback = reinterpret_cast<Fallback*>(queue.scratch()->counters);
   if (plan.parts > 1) {
     job.schedule.counters = queue.scratch()->counters + sizeof(Fallback) / sizeof(unsigned);
-    job.schedule.partials = memory + plan.a_bytes + plan.b_bytes;
+    job.schedule.partials = memory + plan.input_bytes();
   }
+  if (plan.maps_arrays) job.member_maps = memory + plan.a_bytes + plan.b_bytes;
   if (plan.copies_a || plan.copies_b) {
     std::byte* const b_copy = plan.b_bytes > 0 ? memory + plan.a_bytes : nullptr;
-    pack(queue, product, plan.copy, plan.copies_a ? memory : nullptr, b_copy, job.fallback);
+    pack(queue, product, plan.copy, plan.copies_a ? memory : nullptr, b_copy,
+         plan.method->splits || is_fallback ? job.fallback : nullptr);
     const auto copied = [&](std::byte* copy, Size rows) {
       const Size pitch = copy_pitch(product.a.matrix.type, product.k);
       return Factor{operand(copy, plan.method->input, pitch, rows * pitch, false), true, false};
@@ -64,9 +66,8 @@ void launch(Queue& queue, const Product& product, const Choice& choice, std::byt
 }
 
 void run_panel(Queue& queue, const Product& product, Problem problem, const Choice& choice, std::byte* memory) {
-  const bool splits = choice.plan.method->splits;
-  launch(queue, product, choice, memory, splits);
-  if (!splits) return;
+  launch(queue, product, choice, memory, false);
+  if (!choice.plan.has_fallback()) return;
   problem.method = nullptr;
   problem.fma_only = problem.is_fallback = true;
   launch(queue, product, choose(queue, problem), memory, true);
@@ -164,7 +165,8 @@ void multiply(Queue& queue, const Product& given, int solution) {
   queue.plan = {plan.method->name.c_str(), plan.parts};
   const bool fits_scratch = plan.bytes() > 0 && plan.bytes() <= Scratch::partial_bytes;
   run(queue, product, problem, choice, fits_scratch ? queue.scratch()->partials : workspace.data);
-  if (problem.has_zeros() && plan.method->loop != Loop::elementwise) recompute_nans(queue, product);
+  if (problem.has_zeros() && plan.method->loop != Loop::elementwise && !plan.method->reads_structure)
+    recompute_nans(queue, product);
 }
 
 std::vector<int> solutions(const Queue& queue, const Product& product) {
@@ -176,6 +178,7 @@ std::vector<int> solutions(const Queue& queue, const Product& product) {
 std::vector<int> solutions(const Queue& queue, Type input) {
   std::vector<int> list;
   for (const Candidate candidate : candidates(queue.chip, input, queue.force_fma)) {
+    if (candidate.method->reads_structure) continue;
     for (int i = 0; i < solutions_of_method; ++i) list.push_back(candidate.first_solution + i);
   }
   return list;

@@ -2,6 +2,7 @@
 // accelerator load the steps, running ahead into the next piece while eight waves multiply and store.
 #pragma once
 
+#include "kernels/gemm/arrays.hpp"
 #include "kernels/gemm/combine.hpp"
 #include "kernels/gemm/hopper_tiles.hpp"
 #include "kernels/gemm/method.hpp"
@@ -40,17 +41,17 @@ template <class Tile> struct Hopper : Job {
   int teams;
   Walk walks[2];
   bool uses_outbox, c_is_mapped, d_is_mapped;
-  TensorMap factor_maps[2], c_map, d_map;
+  Maps maps;
 
   ROOK_DEVICE void warm_up(Size /*block*/) const {
 #if __CUDA_ARCH__ == 900
-    if (thread_index() < 2) hopper::prefetch_map(factor_maps[thread_index()]);
+    if (thread_index() < 2) hopper::prefetch_map(maps.patterns[thread_index()]);
 #endif
   }
 
   ROOK_DEVICE void operator()([[maybe_unused]] Size block) const {
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ == 900
-    if (splits && fallback->raised != 0) return;
+    if (fallback != nullptr && fallback->raised != 0) return;
     auto& shared = shared_memory<Shared>();
     const int spare_wave = uniform(wave_index()) - multiplying_waves;
     if (thread_index() < 2) shared.turns[thread_index()].initialize();
@@ -92,6 +93,7 @@ template <class Tile> struct Hopper : Job {
                     .plus(walk.per_row, first_row)
                     .plus(walk.per_member, member)
                     .plus(walk.per_step, static_cast<int>(piece.first_step));
+      const TensorMap& map = maps.of(side, member);
       const auto load_steps = [&](auto blocks) {
         ROOK_NO_UNROLL
         for (int left = static_cast<int>(piece.end_step - piece.first_step); left > 0; --left) {
@@ -99,7 +101,7 @@ template <class Tile> struct Hopper : Job {
             // Unrolled, since in a loop each copy waits about 100 clocks for the registers of the one before.
             repeat<most_boxes>([&](int box) {
               if (box > 0 && box >= walk.boxes) return;
-              hopper::load_box(reinterpret_cast<std::byte*>(&stage) + offset + box * walk.box_bytes, factor_maps[side],
+              hopper::load_box(reinterpret_cast<std::byte*>(&stage) + offset + box * walk.box_bytes, map,
                                at.plus(walk.per_box, box), landed, blocks);
             });
           });
@@ -179,43 +181,49 @@ template <class Tile> struct Hopper : Job {
       const Piece piece = schedule[index];
       const hopper::Coordinates at{static_cast<int>(piece.row) + rank * Tile::block_rows + 64 * group,
                                    static_cast<int>(piece.column), static_cast<int>(piece.member)};
+      const auto in_map = [&](int which) {
+        return hopper::Coordinates{at.inner, at.outer, maps.is_array[which] ? 0 : at.member};
+      };
       if (reads_c && !c_is_mapped) Outbox::prefetch_c(product, at);
-      if (reads_c && c_is_mapped && is_elected) Outbox::fetch(boxes, c_map, at, turns.ready);
+      if (reads_c && c_is_mapped && is_elected)
+        Outbox::fetch(boxes, maps.of(Maps::c, at.member), in_map(Maps::c), turns.ready);
       turns.filled.wait(parity);
       parity ^= 1;
       if (!d_is_mapped) Outbox::copy(boxes, product, at);
-      if (d_is_mapped && is_elected) Outbox::send(boxes, d_map, at);
+      if (d_is_mapped && is_elected) Outbox::send(boxes, maps.of(Maps::d, at.member), in_map(Maps::d));
       synchronize_wave();
     });
   }
 
-  static TensorMap map_of(const Operand& matrix, Size inner, Size outer, Size members, int box_rows) {
+  void map(int which, const Operand& matrix, Size inner, Size outer, int box_rows) {
     constexpr Size size = sizeof(T);
-    const bool is_batch = members > 1 && matrix.stride != 0;
-    const Size member_step = is_batch ? matrix.stride : matrix.step;
-    return tensor_map({matrix.member<T>(0),
-                       unit_bytes,
-                       {inner * size / unit_bytes, outer, is_batch ? members : 1},
-                       {matrix.step * size, member_step * size},
-                       128,
-                       box_rows});
+    const Size members = matrix.indirect || matrix.stride == 0 ? 1 : product.batch_count;
+    const bool is_thin = lesser(product.m, product.n) <= 64;
+    maps.is_array[which] = matrix.indirect;
+    maps.patterns[which] = tensor_map({matrix.indirect ? maps.members : static_cast<void*>(matrix.member<T>(0)),
+                                       unit_bytes,
+                                       {inner * size / unit_bytes, outer, members},
+                                       {matrix.step * size, (members > 1 ? matrix.stride : matrix.step) * size},
+                                       128,
+                                       box_rows,
+                                       is_thin});
   }
 
   // For a factor of `rows` rows, of which a stage holds `stage_rows` and this block loads `share`.
   void describe(int side, const Factor& factor, Size rows, int stage_rows, int share) {
     constexpr int units = sizeof(T) / unit_bytes, step = Tile::step;
-    const hopper::Coordinates per_member{0, 0, factor.matrix.stride == 0 ? 0 : 1};
+    const hopper::Coordinates per_member{0, 0, factor.matrix.indirect || factor.matrix.stride == 0 ? 0 : 1};
     if constexpr (splits) {
       const int planes = Stage::planes * static_cast<int>(schedule.steps);
-      factor_maps[side] = tensor_map(
+      maps.patterns[side] = tensor_map(
           {factor.matrix.data, unit_bytes, {32, rows, planes * product.batch_count}, {64, rows * 64}, 64, share});
       walks[side] = {{0, 1, 0}, {0, 0, planes}, {0, 0, Stage::planes},
                      {0, 0, 1}, Stage::planes,  stage_rows * Stage::row_bytes};
     } else if (factor.k_major) {
-      factor_maps[side] = map_of(factor.matrix, product.k, rows, product.batch_count, share);
+      map(side, factor.matrix, product.k, rows, share);
       walks[side] = {{0, 1, 0}, per_member, {step * units, 0, 0}, {}, 1, 0};
     } else {
-      factor_maps[side] = map_of(factor.matrix, rows, product.k, product.batch_count, step);
+      map(side, factor.matrix, rows, product.k, step);
       walks[side] = {{units, 0, 0}, per_member, {0, step, 0}, {step * units, 0, 0}, share / step, step * 128};
     }
   }
@@ -224,17 +232,24 @@ template <class Tile> struct Hopper : Job {
     const Product& p = job.product;
     Hopper kernel{job};
     kernel.teams = static_cast<int>(lesser<Size>(job.schedule.pieces, queue.chip.multiprocessors / job.team));
+    kernel.maps.members = reinterpret_cast<TensorMap*>(job.member_maps);
     kernel.describe(0, p.a, p.m, Stage::a_rows, Stage::a_rows);
     kernel.describe(1, p.b, p.n * (Stage::b_rows / Tile::block_columns), Stage::b_rows, Stage::b_rows / job.team);
     kernel.uses_outbox = has_outbox && p.d.type != types::f32 && p.written.is_full();
     const auto can_map = [&](const Operand& x) {
-      return kernel.uses_outbox && is_mappable(x, p.batch_count) && (p.batch_count == 1 || x.stride != 0);
+      return kernel.uses_outbox && is_mappable(x, p.batch_count) &&
+             (x.indirect ? job.member_maps != nullptr : p.batch_count == 1 || x.stride != 0);
     };
     // The accelerator's stores are trusted to stop at an edge only where that is a multiple of 16 bytes.
     kernel.d_is_mapped = can_map(p.d) && p.m % 8 == 0;
-    if (kernel.d_is_mapped) kernel.d_map = map_of(p.d, p.m, p.n, p.batch_count, Outbox::box_columns);
+    if (kernel.d_is_mapped) kernel.map(Maps::d, p.d, p.m, p.n, Outbox::box_columns);
     kernel.c_is_mapped = can_map(p.c) && !p.beta.is(0);
-    if (kernel.c_is_mapped) kernel.c_map = map_of(p.c, p.m, p.n, p.batch_count, Outbox::box_columns);
+    if (kernel.c_is_mapped) kernel.map(Maps::c, p.c, p.m, p.n, Outbox::box_columns);
+    if constexpr (!splits) {
+      if (job.member_maps != nullptr)
+        launch(queue, divide_up(p.batch_count * Maps::count, MapArrays<T>::threads),
+               MapArrays<T>{p, kernel.maps, job.fallback});
+    }
     launch(queue, Size{kernel.teams} * job.team, kernel, job.team);
   }
 };

@@ -1,6 +1,7 @@
 // Reading the factors of a product: runs of elements at any alignment, and tiles of them into shared memory.
 #pragma once
 
+#include "arch/cache.hpp"
 #include "arch/matrix/instruction.hpp"
 #include "kernels/gemm/gemm.hpp"
 #include "kernels/launch.hpp"
@@ -19,12 +20,12 @@ ROOK_DEVICE Words<T, Length> load_run(const T* first, int valid, Size step = 1) 
     if (valid > 0) run = *reinterpret_cast<const Words<T, Length>*>(first);
   } else if constexpr (Access == Unit::word || per_word<T> == 1) {
     repeat<Length / per_word<T>>([&](int w) {
-      if (w * per_word<T> < valid) run[w] = reinterpret_cast<const Word<T>*>(first)[w * step];
+      if (w * per_word<T> < valid) run[w] = ReadAround{}(reinterpret_cast<const Word<T>*>(first) + w * step);
     });
   } else {
     using Bits = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
     repeat<Length>([&](int i) {
-      const Word<T> bits = i < valid ? reinterpret_cast<const Bits*>(first)[i * step] : 0;
+      const Word<T> bits = i < valid ? ReadAround{}(reinterpret_cast<const Bits*>(first) + i * step) : 0;
       run[i / per_word<T>] |= bits << (i % per_word<T> * 8 * sizeof(T));
     });
   }
@@ -39,6 +40,20 @@ template <class T, int Length, class Action> ROOK_DEVICE void with_widest_unit(u
     if (alignment % 4 == 0) return action(std::integral_constant<Unit, Unit::word>{});
   }
   action(std::integral_constant<Unit, Unit::element>{});
+}
+
+// Word `w` along k of a row, when holder(k) is the word along the rows that has its element k.
+template <class T> ROOK_DEVICE Word<T> word_along_k(int row, int w, auto holder) {
+  if constexpr (per_word<T> == 1) {
+    return holder(w);
+  } else {
+    constexpr int bits = 8 * sizeof(T);
+    Word<T> word = 0;
+    repeat<per_word<T>>([&](int e) {
+      word |= (holder(w * per_word<T> + e) >> (row % per_word<T> * bits) & ((1U << bits) - 1)) << (e * bits);
+    });
+    return word;
+  }
 }
 
 // A factor from one row on, as far as a tile reaches.
@@ -192,17 +207,8 @@ template <class T, int Rows, int Runs, int BlockThreads, bool Quads = false> cla
 
   // Word `w` along k, for one row of a block.
   ROOK_DEVICE Word<T> transposed(int block, int row, int w) const {
-    const auto holder = [&](int k) { return words_[((block * run_length + k) * height + row) / per_word<T>]; };
-    if constexpr (per_word<T> == 1) {
-      return holder(w);
-    } else {
-      constexpr int bits = 8 * sizeof(T);
-      Word<T> word = 0;
-      repeat<per_word<T>>([&](int e) {
-        word |= (holder(w * per_word<T> + e) >> (row % per_word<T> * bits) & ((1U << bits) - 1)) << (e * bits);
-      });
-      return word;
-    }
+    return word_along_k<T>(row, w,
+                           [&](int k) { return words_[((block * run_length + k) * height + row) / per_word<T>]; });
   }
 
   const Factor& factor_;

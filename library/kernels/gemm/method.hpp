@@ -9,8 +9,8 @@
 
 namespace rook {
 
-// Single precision on the 16-bit matrix cores is exact enough only for moderate values. Packing raises this flag when
-// it meets another; the split kernel then does nothing, and the FMA kernel behind it runs and lowers the flag.
+// The Hopper loop cannot split extreme values, nor read misaligned members of a pointer array. The kernel before it
+// raises this flag when it meets one; the loop then does nothing, and a staged one behind it runs and lowers the flag.
 struct Fallback {
   unsigned raised;
   unsigned arrivals;
@@ -20,9 +20,12 @@ struct Fallback {
 struct Job {
   Product product;
   Schedule schedule;
-  int team;            // direct loop: waves that share a piece. Hopper loop: blocks that share a tile of b.
-  Fallback* fallback;  // if set, the split kernel runs only while it is lowered and the staged one only while raised
+  int team;                // direct loop: waves that share a piece. Hopper loop: blocks that share a tile of b.
+  Fallback* fallback;      // if set, the Hopper loop runs only while it is lowered and the staged one only while raised
+  std::byte* member_maps;  // room for the Hopper loop to map pointer arrays
 };
+
+inline constexpr Size map_bytes_of_member = 512;
 
 enum class Loop : std::uint8_t {
   elementwise,  // a thread for each result
@@ -45,8 +48,10 @@ struct Method {
   Size shared_bytes;
   double (*rate)(Family);
   void (*run)(Queue&, const Job&);
-  bool reads_mn_major = true;  // without a copy
-  bool splits = false;         // single precision into three bfloat16 parts
+  int height = 1;                // rows that a lane reads and writes in one access
+  bool reads_structure = false;  // without a copy; it then takes no other product
+  bool reads_mn_major = true;    // without a copy
+  bool splits = false;           // single precision into three bfloat16 parts
   std::string name;
 
   bool is_fma() const { return std::string_view(instruction) == "fma"; }
@@ -57,6 +62,7 @@ using Methods = std::vector<Method>;
 
 void add_elementwise_methods(Methods& methods);
 void add_direct_methods(Methods& methods);
+void add_structured_methods(Methods& methods);
 void add_streaming_methods(Methods& methods);
 void add_staged_fma_methods(Methods& methods);
 void add_staged_matrix_methods(Methods& methods);
@@ -66,12 +72,17 @@ void add_gcn_methods(Methods& methods);
 void add_cdna_methods(Methods& methods);
 void add_rdna_methods(Methods& methods);
 
-// Whether the tensor memory accelerator can address the matrices.
+// Has every bit that the address of a column may have, but for those of an array's pointers.
+inline std::uint64_t column_places(const Operand& matrix, Size batch_count) {
+  const std::uint64_t size = bytes_of(matrix.type), stride = batch_count > 1 && !matrix.indirect ? matrix.stride : 0;
+  const std::uint64_t data = matrix.indirect ? 0 : reinterpret_cast<std::uintptr_t>(matrix.data);
+  return (data + matrix.offset * size) | matrix.step * size | stride * size;
+}
+
+// Whether the tensor memory accelerator can address the matrices, if the pointers of an array are aligned.
 inline bool is_mappable(const Operand& matrix, Size batch_count) {
-  const Size size = bytes_of(matrix.type), stride = batch_count > 1 ? matrix.stride : 0;
-  const auto first = static_cast<Size>(reinterpret_cast<std::uintptr_t>(matrix.data)) + matrix.offset * size;
-  return !matrix.indirect && (matrix.step | stride) >> 36 == 0 &&
-         (first | matrix.step * size | stride * size) % 16 == 0;
+  return (matrix.step | (batch_count > 1 ? matrix.stride : 0)) >> 36 == 0 &&
+         column_places(matrix, batch_count) % 16 == 0;
 }
 
 // A factor that a loop cannot read in place is first copied into a k-major one, with its structure filled in.

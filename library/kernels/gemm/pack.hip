@@ -55,8 +55,8 @@ template <class T> struct Pack {
   ROOK_DEVICE bool is_needed() const {
     if constexpr (is_single) {
       if (copy == Copy::widened) return !(alpha.get<Widened>() == Widened{});
-      if (copy == Copy::plain && fallback != nullptr && fallback->raised == 0) return false;
     }
+    if (copy == Copy::plain && fallback != nullptr && fallback->raised == 0) return false;
     return !(alpha.get<Arithmetic<T>>() == Arithmetic<T>{});
   }
 
@@ -87,14 +87,15 @@ template <class T> struct Pack {
   ROOK_DEVICE void read_elements(Shared& tile, const Side& side, Size index, Size first_row, Size first_k) const {
     const T* first = member<const T>(side.factor.matrix, index);
     const int row = thread_index() % tile_rows;
-    for (int run = thread_index() / tile_rows; run < tile_runs; run += threads / tile_rows) {
-      typename Shared::Chunk chunk{};
-      repeat<Shared::run_length>([&](int e) {
-        const Size at = first_k + run * Shared::run_length + e;
-        if (first_row + row < side.rows && at < k) chunk[e] = element_of(side.factor, first, first_row + row, at);
-      });
-      tile.chunks[Shared::slot(row, run)] = chunk;
-    }
+    constexpr int length = Shared::run_length, gap = threads / tile_rows, count = tile_runs / gap * length;
+    const auto run_of = [](int i) { return thread_index() / tile_rows + i / length * gap; };
+    const auto element = [&](int i) {
+      const Size at = first_k + run_of(i) * length + i % length;
+      return Element(side.factor, first_row + row, at, first_row + row < side.rows && at < k);
+    };
+    T loaded[count];
+    repeat<count>([&](int i) { loaded[i] = element(i).load(first); });
+    repeat<count>([&](int i) { tile.chunks[Shared::slot(row, run_of(i))][i % length] = element(i).value(loaded[i]); });
   }
 
   template <class Out>

@@ -1,6 +1,7 @@
 #include "kernels/gemm/plan.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -14,8 +15,9 @@ const Methods& all_methods() {
   // Never destroyed: handles may be used by other static destructors.
   static const Methods& methods = *[] {
     auto* list = new Methods;
-    for (const auto add : {add_elementwise_methods, add_direct_methods, add_streaming_methods, add_staged_fma_methods,
-                           add_staged_matrix_methods, add_hopper_narrow_methods, add_hopper_wide_methods}) {
+    for (const auto add :
+         {add_elementwise_methods, add_direct_methods, add_streaming_methods, add_staged_fma_methods,
+          add_staged_matrix_methods, add_hopper_narrow_methods, add_hopper_wide_methods, add_structured_methods}) {
       add(*list);
     }
 #ifndef ROOK_CUDA
@@ -24,20 +26,22 @@ const Methods& all_methods() {
     constexpr const char* loops[] = {"elementwise", "direct", "streaming", "staged", "hopper"};
     for (Method& m : *list) {
       m.name = std::string("gemm_") + loops[static_cast<int>(m.loop)] + '_' + m.instruction + '_' +
-               std::to_string(m.rows) + 'x' + std::to_string(m.columns);
+               std::to_string(m.rows) + 'x' + std::to_string(m.columns) + (m.reads_structure ? "_structured" : "") +
+               (m.height > 1 ? "_stacked" : "");
     }
     return list;
   }();
   return methods;
 }
 
-// Sizes the copies for the plan's panel, and returns their sum.
+// Sizes the copies and maps for the plan's panel, and returns their sum.
 Size size_copies(const Problem& problem, Plan& plan) {
   const auto [m, n, k, batch_count] = static_cast<const Extents&>(plan.panel);
   const bool shares = problem.b_is_a && m == problem.m;
   plan.a_bytes = plan.copies_a ? copy_bytes(problem.stored, plan.copy, false, m, k, batch_count) : 0;
   plan.b_bytes = plan.copies_b && !shares ? copy_bytes(problem.stored, plan.copy, true, n, k, batch_count) : 0;
-  return plan.a_bytes + plan.b_bytes;
+  plan.map_bytes = plan.maps_arrays ? batch_count * map_bytes_of_member : 0;
+  return plan.input_bytes();
 }
 
 // The least size of equal panels that needs no more of them than `most` would.
@@ -84,7 +88,7 @@ bool choose_panel(const Problem& problem, Plan& best) {
 // Decides which factors the loop needs copied, and in what panels. False if that cannot be done.
 bool fit_copies(const Problem& problem, Plan& plan) {
   const Method& method = *plan.method;
-  if (method.loop == Loop::elementwise) return true;
+  if (method.loop == Loop::elementwise || method.reads_structure) return true;
   plan.copy = method.splits ? Copy::split : problem.stored != problem.input ? Copy::widened : Copy::plain;
   const auto needs_copy = [&](Problem::Side side) {
     const bool is_readable = method.loop != Loop::hopper || (side.mappable && (side.k_major || method.reads_mn_major));
@@ -92,6 +96,8 @@ bool fit_copies(const Problem& problem, Plan& plan) {
   };
   plan.copies_a = needs_copy(problem.a);
   plan.copies_b = needs_copy(problem.b);
+  const bool reads_arrays = (problem.a.indirect && !plan.copies_a) || (problem.b.indirect && !plan.copies_b);
+  plan.maps_arrays = method.loop == Loop::hopper && reads_arrays;
   return size_copies(problem, plan) <= problem.room || choose_panel(problem, plan);
 }
 
@@ -99,6 +105,8 @@ bool suits(const Problem& problem, const Method& method) {
   if (problem.method != nullptr) return problem.method == &method;
   if (problem.is_fallback) return method.loop == Loop::staged;
   if (problem.k == 0) return method.loop == Loop::elementwise;
+  if (method.reads_structure) return problem.a.structured || problem.b.structured;
+  if (method.height > problem.row_grain) return false;
   if (method.loop == Loop::streaming) return problem.written == rocblas_fill_full && !problem.has_zeros();
   if (method.loop != Loop::hopper) return true;
   const bool has_32_bit_coordinates = std::max({problem.m, problem.n, problem.k, problem.batch_count}) < 1 << 29;
@@ -121,7 +129,7 @@ void offer_cuts(const Problem& problem, Plan plan, auto offer) {
   const Method& method = *plan.method;
   const int blocks = plan.blocks_in_team(), waves = method.loop == Loop::direct ? 1 : method.waves * blocks;
   const Size steps = divide_up(plan.panel.k, method.step), at_once = slots(*problem.chip, method, plan.team);
-  const Size room = problem.room - plan.a_bytes - plan.b_bytes;
+  const Size room = problem.room - plan.input_bytes();
   const Size tile_bytes = Size{method.rows} * method.columns * blocks * method.sum_bytes;
   plan.cut_tiles = (plan.tiles() - 1) % at_once + 1;
   Size last_tried = 0;
@@ -156,12 +164,22 @@ void offer_plans(const Problem& problem, Candidate candidate, auto offer, auto i
   } while (whole.team <= largest);
 }
 
+int row_grain_of(const Product& product) {
+  const auto grain = [&](const Operand& x) {
+    return std::countr_zero(column_places(x, product.batch_count)) - std::countr_zero<unsigned>(bytes_of(x.type));
+  };
+  const int bits = std::min({3, std::countr_zero<std::uint64_t>(product.m), grain(product.d),
+                             product.a.k_major ? 3 : grain(product.a.matrix)});
+  return product.written.is_full() ? 1 << std::max(bits, 0) : 1;
+}
+
 }  // namespace
 
 Problem Problem::of(const Queue& queue, const Product& product) {
   const Factor &a = product.a, &b = product.b;
   const auto side = [&](const Factor& factor) {
-    return Side{factor.k_major, is_mappable(factor.matrix, product.batch_count), !factor.stored.is_full()};
+    return Side{factor.k_major, is_mappable(factor.matrix, product.batch_count), !factor.stored.is_full(),
+                factor.matrix.indirect};
   };
   const Type stored = a.matrix.type, scalars = product.alpha.type;
   const bool widens =
@@ -182,6 +200,7 @@ Problem Problem::of(const Queue& queue, const Product& product) {
           side(a),
           side(b),
           b_is_a,
+          row_grain_of(product),
           queue.force_fma};
 }
 

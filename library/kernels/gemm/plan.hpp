@@ -8,7 +8,7 @@ namespace rook {
 // All that a choice depends on.
 struct Problem : Outline {
   struct Side {
-    bool k_major, mappable, structured;
+    bool k_major, mappable, structured, indirect;
 
     bool operator==(const Side&) const = default;
   };
@@ -17,7 +17,8 @@ struct Problem : Outline {
   Size room;                   // for copies and partial sums; never less than the scratch has
   Type stored, input, output;  // of the factors in memory, of the factors in the loop, and of d
   Side a, b;
-  bool b_is_a;  // so that one copy serves both
+  bool b_is_a;    // so that one copy serves both
+  int row_grain;  // up to 8: the columns of d, and of an mn-major a, are whole aligned stacks of this height
   bool fma_only;
   int solution = 0;                // if positive, the only plan to consider
   bool is_fallback = false;        // must run on the staged loop, in one panel
@@ -36,13 +37,16 @@ struct Plan {
   int parts = 1;
   Copy copy = Copy::plain;
   bool copies_a = false, copies_b = false;
+  bool maps_arrays = false;
   Size a_bytes = 0, b_bytes = 0;  // of the copies; none for a b that shares a's
-  Size partial_bytes = 0;
+  Size map_bytes = 0, partial_bytes = 0;
   double clocks = 0;  // the estimate
 
   int blocks_in_team() const { return method->loop == Loop::hopper ? team : 1; }
   Size tiles() const;
-  Size bytes() const { return a_bytes + b_bytes + partial_bytes; }
+  bool has_fallback() const { return method->splits || maps_arrays; }
+  Size input_bytes() const { return a_bytes + b_bytes + map_bytes; }
+  Size bytes() const { return input_bytes() + partial_bytes; }
   Schedule schedule() const;
 };
 

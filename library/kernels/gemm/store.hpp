@@ -28,6 +28,14 @@ template <class T> struct Scalars {
   Value alpha, beta;
 };
 
+template <class Tile>
+concept Stacked = Tile::height > 1;
+
+// A single complex number is aligned only as its parts are.
+template <class T, int Height> struct alignas(Height == 1 ? alignof(T) : alignof(Run<T, Height>)) Stack {
+  T rows[Height];
+};
+
 // The elements of c or d that belong to a lane's sums.
 template <class Tile> class Window {
   using T = typename Tile::Element;
@@ -46,14 +54,14 @@ template <class Tile> class Window {
                 (written.is_full() || (is_lower ? row >= last_column : last_row <= column));
   }
 
-  // Calls action(i, address, exists) for each sum of a slice. A tile's sums come in groups of a few columns, and one
-  // pointer moves from group to group, to spare registers.
+  // Calls action(i, address, exists) for each sum of a slice, or for each stack of sums from sum i on. A tile's sums
+  // come in groups of a few columns, and one pointer moves from group to group, to spare registers.
   template <bool Inside, int Slices = 1, class Action>
   ROOK_DEVICE void each(const Operand& matrix, Action&& action, int slice = 0) const {
     const int rows = clamped(product.m - row_), columns = clamped(product.n - column_);
     const int least = product.written.fill == rocblas_fill_lower ? diagonal() : -far;
     const auto range = static_cast<unsigned>((product.written.fill == rocblas_fill_upper ? diagonal() : far) - least);
-    const auto visit = [&]<class Out>(Out* corner) {
+    const auto walk = [&]<class Out, int Height>(Out* corner, std::integral_constant<int, Height>) {
       constexpr int groups = Tile::count / Tile::in_group / Slices;
       corner += row_ + (column_ + Tile::column(0, slice * groups * Tile::in_group)) * matrix.step;
       repeat<groups>([&](int group) {
@@ -63,9 +71,19 @@ template <class Tile> class Window {
           const int down = Tile::row(0, i), across = first_column + Tile::column(0, i);
           const bool exists =
               Inside || (down < rows && across < columns && static_cast<unsigned>(down - across - least) <= range);
-          action(first + i, corner + Tile::column(0, i) * matrix.step + down, exists);
+          if (down % Height == 0)
+            action(first + i, reinterpret_cast<Stack<Out, Height>*>(corner + Tile::column(0, i) * matrix.step + down),
+                   exists);
         });
       });
+    };
+    const auto visit = [&]<class Out>(Out* corner) {
+      if constexpr (Stacked<Tile>) {
+        if (is_aligned(corner, alignof(Stack<Out, Tile::height>)) && (matrix.step | product.m) % Tile::height == 0 &&
+            product.written.is_full())
+          return walk(corner, std::integral_constant<int, Tile::height>{});
+      }
+      walk(corner, std::integral_constant<int, 1>{});
     };
     using Narrow = std::conditional_t<sizeof(T) == 1, Arithmetic<T>, Narrower<T>>;
     if constexpr (!std::is_same_v<Narrow, Arithmetic<T>>) {
@@ -103,8 +121,10 @@ template <class Tile> struct Outputs {
   // a branch of its own, which the compiler does not move loads across.
   ROOK_DEVICE void add_c(const Scalars<T>& scalars, const Window<Tile>& window) {
     constexpr int slices = sizeof(values) < 512 ? 1 : 2;
-    const auto add = [&]<class Out>(int i, const Out* element, bool exists) {
-      values[i] = scaled_add(scalars.beta, convert<Value>(exists ? *element : Out{}), values[i]);
+    const auto add = [&]<class Out, int Height>(int i, const Stack<Out, Height>* address, bool exists) {
+      const auto stack = exists ? *address : Stack<Out, Height>{};
+      repeat<Height>(
+          [&](int h) { below(i, h) = scaled_add(scalars.beta, convert<Value>(stack.rows[h]), below(i, h)); });
     };
     repeat<slices>([&](int slice) {
       const int reads_c = scalars.reads_c() ? 1 : 0;
@@ -119,14 +139,21 @@ template <class Tile> struct Outputs {
         repeat<Tile::count>([&](int i) { values[i].im = window.is_on_diagonal(i) ? 0 : values[i].im; });
       }
     }
-    const auto put = [&]<class Out>(int i, Out* element, bool exists) {
-      if (exists) *element = convert<Out>(values[i]);
+    const auto put = [&]<class Out, int Height>(int i, Stack<Out, Height>* address, bool exists) {
+      Stack<Out, Height> stack;
+      repeat<Height>([&](int h) { stack.rows[h] = convert<Out>(below(i, h)); });
+      if (exists) *address = stack;
     };
     if (window.is_inside) {
       window.template each<true>(window.product.d, put);
     } else if (Tile::count > 1) {
       window.template each<false>(window.product.d, put);
     }
+  }
+
+  ROOK_DEVICE Value& below(int i, int rows) {
+    if constexpr (Stacked<Tile>) i += rows * Tile::next_row;
+    return values[i];
   }
 
   Value values[Tile::count];

@@ -15,15 +15,14 @@ template <class T, class Instruction, DirectShape Shape> struct Streaming : Job 
   Size members_at_once;
 
   ROOK_DEVICE void operator()(Size block) const {
-    const Piece piece = schedule[block * Shape.waves + wave_index()];
+    Piece piece = schedule[block * Shape.waves + wave_index()];
     if (piece.member >= members_at_once) return;
     const Scalars<T> scalars(product);
     ROOK_NO_UNROLL
-    for (Size member = piece.member; member < product.batch_count; member += members_at_once) {
+    for (; product.batch_count > piece.member; piece.member += members_at_once) {
       Tile tile;
-      if (scalars.has_product())
-        Base::accumulate(product, member, piece.row, piece.column, 0, product.k, Base::step, tile);
-      store(scalars, Window<Tile>(product, member, piece.row, piece.column), tile);
+      if (scalars.has_product()) Base::accumulate(product, piece, 0, product.k, Base::step, tile);
+      store(scalars, Window<Tile>(product, piece.member, piece.row, piece.column), tile);
     }
   }
 

@@ -6,19 +6,67 @@
 
 namespace rook {
 
-// `first` is the member's first element. Nothing outside the stored triangle is read, nor a unit diagonal.
-template <class T> ROOK_DEVICE T element_of(const Factor& factor, const T* first, Size row, Size k) {
-  const Size depth = factor.stored.is_full() ? 1 : factor.stored.depth_of(row, k);
-  const bool is_hermitian = factor.structure == Structure::hermitian;
-  if (depth < 0) {
-    if (factor.is_triangular()) return T{};
-    const Size offset = factor.stored.offset;
-    return conjugate_if(factor.conjugate != is_hermitian,
-                        first[(k + offset) * factor.row_step() + (row - offset) * factor.k_step()]);
+// Loading is apart from interpreting, and has no branch, so that many loads can be in flight together.
+class Element {
+ public:
+  // One that does not exist is zero.
+  ROOK_DEVICE Element(const Factor& factor, Size row, Size k, bool exists = true) {
+    const Size depth = factor.stored.is_full() ? 1 : factor.stored.depth_of(row, k), offset = factor.stored.offset;
+    const bool is_hermitian = factor.structure == Structure::hermitian;
+    is_one_ = exists && depth == 0 && factor.structure == Structure::unit_triangular;
+    is_read_ = exists && !is_one_ && !(depth < 0 && factor.is_triangular());
+    is_real_ = depth == 0 && is_hermitian;
+    conjugate_ = factor.conjugate != (depth < 0 && is_hermitian);
+    const bool is_across = factor.k_major == (depth < 0);
+    const Size i = depth < 0 ? row - offset : row, j = depth < 0 ? k + offset : k;
+    index_ = (is_across ? i : j) + (is_across ? j : i) * factor.matrix.step;
   }
-  if (depth == 0 && factor.structure == Structure::unit_triangular) return convert<T>(1.0F);
-  const T element = first[row * factor.row_step() + k * factor.k_step()];
-  return depth == 0 && is_hermitian ? convert<T>(real_part(element)) : conjugate_if(factor.conjugate, element);
+
+  // `first` is the member's first element. Nothing outside the stored triangle is read, nor a unit diagonal.
+  template <class T> ROOK_DEVICE T load(const T* first) const {
+    const T* address = opaque(first + index_);
+    return is_read_ ? *address : T{};
+  }
+
+  template <class T> ROOK_DEVICE T value(T loaded) const {
+    return is_one_ ? convert<T>(1.0F) : is_real_ ? convert<T>(real_part(loaded)) : conjugate_if(conjugate_, loaded);
+  }
+
+ private:
+  Size index_;
+  bool is_one_, is_read_, is_real_, conjugate_;
+};
+
+template <class T> ROOK_DEVICE T element_of(const Factor& factor, const T* first, Size row, Size k) {
+  const Element element(factor, row, k);
+  return element.value(element.load(first));
+}
+
+template <class T> ROOK_DEVICE bool is_nan(T x) { return !(x == x); }  // NOLINT(misc-redundant-expression)
+
+// One element of a b^T. A triangular factor's zeros are left out: they would turn an infinity in the other into NaN.
+template <class Stored, class Sum>
+ROOK_DEVICE Sum sum_without_zeros(const Product& product, Size index, Size row, Size column) {
+  const auto* a = member<const Stored>(product.a.matrix, index);
+  const auto* b = member<const Stored>(product.b.matrix, index);
+  Size first = 0, end = product.k;
+  const auto restrict_to = [&](const Factor& factor, Size its_row) {
+    if (!factor.is_triangular()) return;
+    const Size diagonal = its_row - factor.stored.offset;
+    if (factor.stored.fill == rocblas_fill_upper) {
+      first = greater(first, diagonal);
+    } else {
+      end = lesser(end, diagonal + 1);
+    }
+  };
+  restrict_to(product.a, row);
+  restrict_to(product.b, column);
+  Sum sum{};
+  for (Size k = first; k < end; ++k) {
+    sum = multiply_add(convert<Sum>(element_of(product.a, a, row, k)),
+                       convert<Sum>(element_of(product.b, b, column, k)), sum);
+  }
+  return sum;
 }
 
 // The plain factor that equals a symmetric or Hermitian one outside its stored triangle.

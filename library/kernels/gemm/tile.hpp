@@ -5,7 +5,9 @@
 
 namespace rook {
 
-template <class T, class I, int Rows, int Columns> struct WaveTile {
+// Which row of the tile a row of an instruction stands for is free. With a `Height`, each lane's rows lie in stacks of
+// that many adjacent ones, which move to and from a column-major matrix in one access.
+template <class T, class I, int Rows, int Columns, int Height = 1> struct WaveTile {
   using Element = T;
   using Instruction = I;
   using Sum = typename I::Sum;
@@ -13,16 +15,24 @@ template <class T, class I, int Rows, int Columns> struct WaveTile {
   static constexpr int down = Rows / I::rows, across = Columns / I::columns;
   static constexpr int a_rows = down * I::a_rows, b_rows = across, count = down * across * I::sums;
   static constexpr int adjacent = adjacent_rows<I>, in_group = down * I::sums * adjacent;
-  static_assert(Rows % I::rows == 0 && Columns % I::columns == 0);
+  static constexpr int height = Height, next_row = I::sums / I::a_rows;  // from a sum to the one below it in its stack
+  static_assert(Rows % I::rows == 0 && Columns % I::columns == 0 && a_rows % Height == 0);
+
+  static ROOK_DEVICE int stacked(unsigned row) {
+    constexpr int gap = I::rows / I::a_rows;
+    return static_cast<int>(Height == 1 ? row : (row / (gap * Height) * gap + row % gap) * Height + row / gap % Height);
+  }
 
   // A row or column of the tile, from that in one of its instructions.
   static ROOK_DEVICE int place(int instruction, int extent, int within) {
     return (instruction / adjacent * extent + within) * adjacent + instruction % adjacent;
   }
-  static ROOK_DEVICE int a_row(int lane, int i) { return place(i / I::a_rows, I::rows, I::a_row(lane, i % I::a_rows)); }
+  static ROOK_DEVICE int a_row(int lane, int i) {
+    return stacked(place(i / I::a_rows, I::rows, I::a_row(lane, i % I::a_rows)));
+  }
   static ROOK_DEVICE int b_row(int lane, int j) { return place(j, I::columns, I::b_row(lane)); }
   static ROOK_DEVICE int row(int lane, int i) {
-    return place(i / I::sums % down, I::rows, I::sum_row(lane, i % I::sums));
+    return stacked(place(i / I::sums % down, I::rows, I::sum_row(lane, i % I::sums)));
   }
   static ROOK_DEVICE int column(int lane, int i) {
     return place(i / I::sums / down, I::columns, I::sum_column(lane, i % I::sums));
