@@ -250,6 +250,15 @@ TEST(Gemm, SolutionIndices) {
                             {{"solution_index", INT32_MAX}, {"algo", rocblas_gemm_algo_standard}, {"flags", 1 << 20}}));
 }
 
+TEST(Gemm, ASolutionServesAnyAlignment) {
+  const Handle handle;
+  Problem p = with(problem("gemm_ex", "s"), {{"m", 64}, {"n", 16}, {"k", 16}});
+  const std::vector<rocblas_int> listed = solutions(handle, Trial(p).call());
+  p.misaligned = true;
+  for (const rocblas_int index : listed)
+    expect_right(handle, with(p, {{"algo", rocblas_gemm_algo_solution_index}, {"solution_index", index}}));
+}
+
 TEST(Gemm, SolutionLists) {
   const Handle handle;
   for (const std::string_view name : {"gemm_ex", "gemm_batched_ex", "gemm_strided_batched_ex"}) {

@@ -94,7 +94,7 @@ double loop_clocks(const Problem& problem, const Plan& plan) {
                                   : overlapped(cost.step_latency * (goes_singly ? method.step : 1), step_busy);
   const double piece_busy = rows * columns * bytes_of(problem.output) / cost.store_bytes + sums * cost.store_slot / 32 +
                             cost.piece_busy + gather_busy * (turns - 1);
-  const bool sends_slowly = method.loop == Loop::hopper && bytes_of(problem.output) == 2 && problem.m % 8 != 0;
+  const bool sends_slowly = method.loop == Loop::hopper && bytes_of(problem.output) == 2 && problem.row_grain < 8;
   const double sending = sends_slowly ? rows * columns * 2 / outbox_bytes + cost.piece_busy : 0;
   const double at_once = real(slots(chip, method, plan.team)) * (method.loop == Loop::elementwise ? 256 : 1);
 

@@ -72,17 +72,12 @@ void add_gcn_methods(Methods& methods);
 void add_cdna_methods(Methods& methods);
 void add_rdna_methods(Methods& methods);
 
-// Has every bit that the address of a column may have, but for those of an array's pointers.
-inline std::uint64_t column_places(const Operand& matrix, Size batch_count) {
-  const std::uint64_t size = bytes_of(matrix.type), stride = batch_count > 1 && !matrix.indirect ? matrix.stride : 0;
-  const std::uint64_t data = matrix.indirect ? 0 : reinterpret_cast<std::uintptr_t>(matrix.data);
-  return (data + matrix.offset * size) | matrix.step * size | stride * size;
-}
-
 // Whether the tensor memory accelerator can address the matrices, if the pointers of an array are aligned.
 inline bool is_mappable(const Operand& matrix, Size batch_count) {
-  return (matrix.step | (batch_count > 1 ? matrix.stride : 0)) >> 36 == 0 &&
-         column_places(matrix, batch_count) % 16 == 0;
+  const Size size = bytes_of(matrix.type), stride = batch_count > 1 && !matrix.indirect ? matrix.stride : 0;
+  const auto data = static_cast<Size>(matrix.indirect ? 0 : reinterpret_cast<std::uintptr_t>(matrix.data));
+  return (matrix.step | stride) >> 36 == 0 &&
+         ((data + matrix.offset * size) | matrix.step * size | stride * size) % 16 == 0;
 }
 
 // A factor that a loop cannot read in place is first copied into a k-major one, with its structure filled in.

@@ -164,13 +164,14 @@ void offer_plans(const Problem& problem, Candidate candidate, auto offer, auto i
   } while (whole.team <= largest);
 }
 
+// Addresses are left to the kernels, so that a solution stays valid for other matrices of the same shape.
 int row_grain_of(const Product& product) {
   const auto grain = [&](const Operand& x) {
-    return std::countr_zero(column_places(x, product.batch_count)) - std::countr_zero<unsigned>(bytes_of(x.type));
+    return std::countr_zero<std::uint64_t>(x.offset | x.step | (product.batch_count > 1 ? x.stride : 0));
   };
   const int bits = std::min({3, std::countr_zero<std::uint64_t>(product.m), grain(product.d),
                              product.a.k_major ? 3 : grain(product.a.matrix)});
-  return product.written.is_full() ? 1 << std::max(bits, 0) : 1;
+  return product.written.is_full() ? 1 << bits : 1;
 }
 
 }  // namespace

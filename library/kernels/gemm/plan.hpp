@@ -18,7 +18,7 @@ struct Problem : Outline {
   Type stored, input, output;  // of the factors in memory, of the factors in the loop, and of d
   Side a, b;
   bool b_is_a;    // so that one copy serves both
-  int row_grain;  // up to 8: the columns of d, and of an mn-major a, are whole aligned stacks of this height
+  int row_grain;  // up to 8: the columns of d, and of an mn-major a, are whole stacks of this height
   bool fma_only;
   int solution = 0;                // if positive, the only plan to consider
   bool is_fallback = false;        // must run on the staged loop, in one panel
