@@ -34,12 +34,15 @@ void add_direct_methods(Methods& methods) {
   add_mma<DirectShape{16, 16, 2, 2, 8, 3}, double>(methods);
   add_mma<DirectShape{32, 32, 4, 1, 4, 4}, float>(methods);
   add_mma<DirectShape{32, 16, 4, 1, 8, 2, 4}, float>(methods);
-  add_mma<DirectShape{32, 16, 2, 2, 8, 2, 2}, double>(methods);
+  add_mma<DirectShape{16, 16, 2, 4, 8, 2, 2}, double>(methods);
   add_mma<DirectShape{32, 32, 2, 1, 4, 4}, double>(methods);
   add_mma<DirectShape{16, 8, 1, 3, 8, 3}, C, Z>(methods);
   add_mma<DirectShape{16, 16, 1, 3, 4, 4}, Z>(methods);
+  add_mma<DirectShape{16, 16, 1, 4, 8, 2}, Z>(methods);
+  add_mma<DirectShape{16, 16, 2, 2, 8, 2, 2}, C>(methods);
   add_mma<DirectShape{32, 16, 2, 1, 4, 3}, C>(methods);
   add_mma<DirectShape{16, 16, 4, 1, 8, 4}, Half, Bfloat16>(methods);
+  add_mma<DirectShape{16, 16, 8, 1, 8, 3, 2}, Half, Bfloat16>(methods);
   add_mma<DirectShape{32, 32, 8, 1, 4, 4}, Half, Bfloat16>(methods);
   add_mma<DirectShape{16, 16, 8, 1, 8, 4}, std::int8_t>(methods);
 #endif

@@ -1,4 +1,5 @@
 // A thread for each result: for matrices smaller than any matrix instruction, and for products with nothing to sum.
+#include "kernels/access.hpp"
 #include "kernels/gemm/method.hpp"
 #include "kernels/gemm/store.hpp"
 #include "kernels/gemm/structure.hpp"
@@ -24,7 +25,6 @@ template <class T, bool Plain> struct Elementwise {
 
   Product product;
   Divisor m, n;
-  bool only_nans;
 
   ROOK_DEVICE void operator()(Size block) const {
     const auto [columns_before, row] = m.divide(block * threads + thread_index());
@@ -34,7 +34,6 @@ template <class T, bool Plain> struct Elementwise {
     if constexpr (Plain) {
       if (!has_no_product<T>(product)) result.sums[0] = plain_dot(index, row, column);
     } else {
-      if (only_nans && !is_nan(member<T>(product.d, index)[row + column * product.d.step])) return;
       if (!has_no_product<T>(product)) {
         const bool widens = product.a.matrix.type != type_of<T>;
         result.sums[0] = widens ? sum_without_zeros<Narrower<T>, Sum>(product, index, row, column)
@@ -65,9 +64,32 @@ template <class T, bool Plain> struct Elementwise {
   }
 };
 
-template <class Kernel> void launch_elementwise(Queue& queue, const Product& p, bool only_nans = false) {
-  launch(queue, divide_up(p.m * p.n * p.batch_count, Kernel::threads),
-         Kernel{p, Divisor(p.m), Divisor(p.n), only_nans});
+// A thread looks at a few columns of one row.
+template <class T> struct SumNansAgain {
+  static constexpr int threads = 256, resident_blocks = 4, share = 64 / sizeof(T);
+
+  Product product;
+  Divisor m, groups;
+
+  ROOK_DEVICE void operator()(Size block) const {
+    const auto [groups_before, row] = m.divide(block * threads + thread_index());
+    const auto [index, group] = groups.divide(groups_before);
+    if (index >= product.batch_count || has_no_product<T>(product)) return;
+    const Size first = group * share, gap = product.d.step;
+    const auto found =
+        gather<share>(member<T>(product.d, index) + row + first * gap, gap, count_below(product.n - first, 0, share));
+    unsigned nans = nans_in(found.values);
+    ROOK_NO_UNROLL
+    for (Size column = first; nans != 0; ++column, nans /= 2) {
+      if (nans % 2 == 1)
+        store(product, index, row, column, OneSum<T>{{sum_without_zeros<T, T>(product, index, row, column)}});
+    }
+  }
+};
+
+template <class Kernel> void launch_elementwise(Queue& queue, const Product& p, int share = 1) {
+  const Size groups = divide_up(p.n, share);
+  launch(queue, divide_up(p.m * groups * p.batch_count, Kernel::threads), Kernel{p, Divisor(p.m), Divisor(groups)});
 }
 
 template <class T> void run(Queue& queue, const Job& job) {
@@ -100,7 +122,8 @@ void add_elementwise_methods(Methods& methods) {
 }
 
 void recompute_nans(Queue& queue, const Product& product) {
-  with_blas_type(product.d.type, [&]<class T>(T) { launch_elementwise<Elementwise<T, false>>(queue, product, true); });
+  with_blas_type(product.d.type,
+                 [&]<class T>(T) { launch_elementwise<SumNansAgain<T>>(queue, product, SumNansAgain<T>::share); });
 }
 
 }  // namespace rook

@@ -28,6 +28,7 @@ void rook::add_streaming_methods([[maybe_unused]] Methods& methods) {
   add<DirectShape{16, 24, 2, 3, 4, 3}, Complex<float>>(methods);
   add<DirectShape{16, 16, 4, 1, 4, 8}, Half, Bfloat16>(methods);
   add<DirectShape{32, 32, 4, 2, 4, 4, 2}, Half, Bfloat16>(methods);
+  add<DirectShape{64, 32, 4, 2, 4, 3, 2}, Half, Bfloat16>(methods);
   add<DirectShape{64, 32, 4, 2, 4, 3, 8}, Half, Bfloat16>(methods);
 #endif
 }

@@ -42,7 +42,13 @@ template <class T> ROOK_DEVICE T element_of(const Factor& factor, const T* first
   return element.value(element.load(first));
 }
 
-template <class T> ROOK_DEVICE bool is_nan(T x) { return !(x == x); }  // NOLINT(misc-redundant-expression)
+// A bit for each.
+template <class T, int Count> ROOK_DEVICE unsigned nans_in(const T (&values)[Count]) {
+  static_assert(Count <= 32);
+  unsigned nans = 0;
+  repeat<Count>([&](int i) { nans |= values[i] == values[i] ? 0 : 1U << i; });  // NOLINT(misc-redundant-expression)
+  return nans;
+}
 
 // One element of a b^T. A triangular factor's zeros are left out: they would turn an infinity in the other into NaN.
 template <class Stored, class Sum>

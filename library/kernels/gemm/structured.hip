@@ -47,6 +47,7 @@ template <class T, DirectShape Shape> struct Structured : Direct<T, MmaFor<T>, S
 
   static ROOK_DEVICE void add_elements(const Product& product, const Piece& piece, Size k, Tile& tile) {
     const int lane = lane_index();
+    const T *a = member<const T>(product.a.matrix, piece.member), *b = member<const T>(product.b.matrix, piece.member);
     ROOK_NO_UNROLL
     for (int round = 0; round < Shape.rounds && k < product.k; ++round, k += Base::round_length) {
       Fragment x[Tile::a_rows], y[Tile::b_rows];
@@ -55,25 +56,22 @@ template <class T, DirectShape Shape> struct Structured : Direct<T, MmaFor<T>, S
           const Size at = k + Tile::Instruction::k_lane(lane) * Shape.run_length + e;
           repeat<Tile::a_rows>([&](int i) {
             const Size row = piece.row + Tile::a_row(lane, i);
-            action(x[i][e], product.a, Element(product.a, row, at, row < product.m && at < product.k));
+            action(x[i][e], a, Element(product.a, row, at, row < product.m && at < product.k));
           });
           repeat<Tile::b_rows>([&](int j) {
             const Size column = piece.column + Tile::b_row(lane, j);
-            action(y[j][e], product.b, Element(product.b, column, at, column < product.n && at < product.k));
+            action(y[j][e], b, Element(product.b, column, at, column < product.n && at < product.k));
           });
         });
       };
-      const T *a = member<const T>(product.a.matrix, piece.member),
-              *b = member<const T>(product.b.matrix, piece.member);
-      each([&](T& word, const Factor& factor, Element element) { word = element.load(&factor == &product.a ? a : b); });
-      each([&](T& word, const Factor&, Element element) { word = element.value(word); });
+      each([](T& word, const T* first, Element element) { word = element.load(first); });
+      each([](T& word, const T*, Element element) { word = element.value(word); });
       tile.add(x, y);
     }
   }
 
   static ROOK_DEVICE void sum_nans_again(const Product& product, const Piece& piece, Tile& tile) {
-    unsigned nans = 0;
-    repeat<Tile::count>([&](int i) { nans |= is_nan(tile.sums[i]) ? 1U << i : 0; });
+    unsigned nans = nans_in(tile.sums);
     ROOK_NO_UNROLL
     for (int i = 0; nans != 0; ++i, nans /= 2) {
       const Size row = piece.row + Tile::row(lane_index(), i), column = piece.column + Tile::column(lane_index(), i);
