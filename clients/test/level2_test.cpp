@@ -78,6 +78,15 @@ TEST(Gbmv, AnInfiniteAlphaMissesWhatTheBandPassesBy) {
   }
 }
 
+// One block overwrites x, a strip at a time.
+TEST(Tbmv, NarrowBandsOfAFewStrips) {
+  const Handle handle;
+  for (const int64_t n : {257, 700, 1500}) {
+    for_each_orientation(with(problem("tbmv_strided_batched", "s"), {{"n", n}, {"k", 5}, {"batch_count", 2}}),
+                         [&](const Problem& p) { expect_right(handle, p); });
+  }
+}
+
 TEST(Level2, LargeMatrices) {
   const Handle handle;
   Random random = seeded("large level 2");

@@ -9,7 +9,7 @@ constexpr int block_bits = 8;
 
 constexpr int loads_at_once(int element_bytes) { return element_bytes == 16 ? 4 : 8; }
 
-template <class T> struct Strips {
+template <class T, bool InTurns> struct Strips {
   static constexpr int threads = 1 << block_bits, resident_blocks = is_complex<T> ? 3 : 4;
 
   struct Shared {
@@ -23,6 +23,17 @@ template <class T> struct Strips {
 
   ROOK_DEVICE void operator()(Size block) const {
     const auto [team, strip] = strips.divide(block);
+    if (!InTurns) return multiply(team, strip);
+    // The strips that others read must be the last to change.
+    const bool reads_later_rows = terms.a.region.upper() == terms.plain;
+    ROOK_NO_UNROLL
+    for (Size turn = 0; turn < plan.turns; ++turn) {
+      if (turn > 0) __syncthreads();
+      multiply(team, reads_later_rows ? turn : plan.turns - 1 - turn);
+    }
+  }
+
+  ROOK_DEVICE void multiply(Size team, Size strip) const {
     const int member_bit = plan.output_bits + plan.sum_bits;
     const Size number = (team << (block_bits - member_bit)) + (thread_index() >> member_bit);
     const Size index = terms.first_member + number, first = strip << plan.output_bits;
@@ -100,10 +111,12 @@ StripPlan StripPlan::of(const Terms& terms, const Chip& chip) {
     const int step_bits = lesser(lesser(output_bits, 5), Lanes::bits_for(length / 6));
     return StripPlan{output_bits, sum_bits, step_bits, divide_up(terms.outputs(), 1 << output_bits)};
   };
-  // One strip needs no launch that copies x, which is worth a few more rounds of loads.
-  const int spare_bits = block_bits - Lanes::bits_for(terms.outputs());
-  if (terms.in_place() && terms.batch_count <= chip.multiprocessors && spare_bits >= greater(0, wanted_bits - 2))
-    return with(lesser(spare_bits, wanted_bits));
+  // One block needs no launch that copies x, which is worth a few more rounds of loads.
+  if (terms.in_place() && terms.batch_count <= chip.multiprocessors) {
+    StripPlan alone = with(lesser(greater(0, block_bits - Lanes::bits_for(terms.outputs())), wanted_bits));
+    std::swap(alone.strips, alone.turns);
+    if (alone.turns <= Size{8} >> (wanted_bits - alone.sum_bits)) return alone;
+  }
   StripPlan plan = with(lesser(wanted_bits, terms.transposed ? 3 : 0));  // neighbours share a column's memory sectors
   // Thinner strips fill the chip, but must stay a memory sector high.
   while (plan.sum_bits < wanted_bits && blocks_of(plan, terms.batch_count) < 6 * chip.multiprocessors &&
@@ -115,7 +128,9 @@ StripPlan StripPlan::of(const Terms& terms, const Chip& chip) {
 
 void multiply_in_strips(Queue& queue, const Terms& terms, const StripPlan& plan) {
   with_blas_type(terms.a.data.type, [&]<class T>(T) {
-    launch(queue, blocks_of(plan, terms.batch_count), Strips<T>{terms, plan, Divisor(plan.strips)});
+    const Size blocks = blocks_of(plan, terms.batch_count);
+    if (plan.turns > 1) return launch(queue, blocks, Strips<T, true>{terms, plan, Divisor(plan.strips)});
+    launch(queue, blocks, Strips<T, false>{terms, plan, Divisor(plan.strips)});
   });
 }
 

@@ -17,7 +17,7 @@ struct Terms : ViewProduct {
   // A triangular matrix, which has one term beside its diagonal, works in place.
   bool in_place() const { return diagonal && plain != transposed; }
 
-  // Whether element i of y has any. One that a band passes by does not depend on alpha.
+  // Whether element i of y has any terms. One that a band passes by does not depend on alpha.
   ROOK_ANYWHERE bool reach(Size i) const {
     return diagonal || (plain ? i - a.region.below < a.region.n : i - a.region.above < a.region.m);
   }
@@ -45,6 +45,7 @@ struct StripPlan {
   int sum_bits;     // each is shared by 2^sum_bits threads; the block's other threads serve other members
   int step_bits;    // 2^step_bits rows go through the columns in step, so that their loads coalesce
   Size strips;
+  Size turns = 1;  // if more, the one strip stands for that many, which its block takes in turn
 
   static StripPlan of(const Terms& terms, const Chip& chip);
 };
