@@ -46,22 +46,32 @@ ROOK_DEVICE void send(std::uint64_t* slot, unsigned tag, std::uint32_t word) {
 #endif
 }
 
-ROOK_DEVICE std::uint32_t receive(const std::uint64_t* slot, unsigned tag) {
-  for (std::uint64_t both;; let_others_run()) {
+// The tag and the word that the slot now holds.
+ROOK_DEVICE std::uint64_t peek(const std::uint64_t* slot) {
 #ifdef __CUDACC__
-    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(both) : "l"(slot) : "memory");
+  std::uint64_t both;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(both) : "l"(slot) : "memory");
+  return both;
 #else
-    both = __atomic_load_n(slot, __ATOMIC_RELAXED);
+  return __atomic_load_n(slot, __ATOMIC_RELAXED);
 #endif
-    if (both >> 32 == tag) return static_cast<std::uint32_t>(both);
+}
+
+ROOK_DEVICE std::uint32_t receive(const std::uint64_t* slot, unsigned tag) {
+  for (;; let_others_run()) {
+    if (const std::uint64_t both = peek(slot); both >> 32 == tag) return static_cast<std::uint32_t>(both);
   }
 }
 
 // Numbers `count` callers in the order of their calls, and leaves the counter zero after the last.
 ROOK_DEVICE unsigned take_ticket(unsigned* counter, unsigned count) {
+#ifdef __CUDA_ARCH__
+  return atomicInc(counter, count - 1);
+#else
   const unsigned ticket = atomicAdd(counter, 1U);
   if (ticket == count - 1) atomicExch(counter, 0U);
   return ticket;
+#endif
 }
 
 }  // namespace rook

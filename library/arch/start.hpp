@@ -87,8 +87,7 @@ constexpr bool built_for_hopper = [] {
   return false;
 }();
 
-// On Hopper a grid is set up while the one before it drains, and waits here for its results. Letting it start any
-// earlier (launch_dependents) was slower on an H200: its blocks crowd onto the few multiprocessors that are free.
+// On Hopper a grid is set up while the one before it drains, and waits here for its results.
 template <class Kernel>
 __global__ __launch_bounds__(Kernel::threads,
                              resident_blocks_of<Kernel>()) void run_kernel(const __grid_constant__ Kernel kernel,

@@ -149,6 +149,15 @@ ROOK_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+// Once every block has said this or ended, the next kernel may start up, as far as its wait for this one's results.
+// It belongs just before a kernel's last steps: blocks that start sooner crowd onto the few multiprocessors that are
+// free. On an H100 it slowed GEMM and `strips` even there.
+ROOK_DEVICE void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // Tells the compiler that a pointer read from a pointer array is to device memory.
 template <class T> ROOK_DEVICE T* in_device_memory(T* pointer) {
 #ifdef __CUDA_ARCH__

@@ -85,14 +85,19 @@ template <class Value, int Threads> class Combiner {
     partials += static_cast<int>(group) * parts * sets + lanes.set();
     if (lanes.mine() == 0) partials[part * sets] = value;
     __syncthreads();
-    if (thread_index() == 0) last_ = arrives_last(split.scratch->counters + group, parts);
-    __syncthreads();
-    if (!last_) return false;
+    if (!tell(thread_index() == 0 && arrives_last(split.scratch->counters + group, parts))) return false;
 
     value =
         merge_all({}, partials + lanes.mine() * sets, Threads, count_below(parts - lanes.mine(), lanes.bits, parts));
     value = across_lanes(value, lanes);
     return lanes.mine() == 0;
+  }
+
+  // From the first thread to all, once in a kernel.
+  ROOK_DEVICE bool tell(bool is_last) {
+    if (thread_index() == 0) last_ = is_last;
+    __syncthreads();
+    return last_;
   }
 
  private:

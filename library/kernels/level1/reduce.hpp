@@ -9,6 +9,7 @@
 
 #include <cstring>
 
+#include "kernels/level1/relay.hpp"
 #include "kernels/level1/tiles.hpp"
 
 namespace rook {
@@ -32,6 +33,7 @@ template <class Reduction> struct Reduce {
   // A plain single-precision sum needs fewer registers, and is slower unless it fills them.
   static constexpr int resident_blocks = !Reduction::has_y && sizeof(Partial) == 4 ? 5 : 4;
   using Shared = Combiner<Partial, threads>;
+  using Meeting = Relay<Partial, threads>;
 
   Reduction reduction;
   Tiles<T, length> tiles;
@@ -55,6 +57,7 @@ template <class Reduction> struct Reduce {
     const Vectors& vectors = tiles.vectors;
     const Size index = tiles.member_in(team);
     const bool exists = index < vectors.batch_count;
+    const Meeting relay(split, team);
     Partial partial{};
     if (exists) {
       const T* x = member<T>(vectors.x, index);
@@ -66,9 +69,15 @@ template <class Reduction> struct Reduce {
         reduction.add(partial, xs, Reduction::has_y ? share.load(y, vectors.y.step) : xs, share);
       }
     }
-    if (shared_memory<Shared>().across_blocks(partial, tiles.lanes, split, team, part) && exists) {
-      reduction.finish(partial, [&](auto result) { destination.put(index, result); });
+    let_next_kernel_start();
+    auto& shared = shared_memory<Shared>();
+    bool has_result = false;
+    if constexpr (Meeting::suits) {
+      has_result = relay.across_blocks(shared, partial, tiles.lanes, part);
+    } else {
+      has_result = shared.across_blocks(partial, tiles.lanes, split, team, part);
     }
+    if (has_result && exists) reduction.finish(partial, [&](auto result) { destination.put(index, result); });
   }
 };
 
@@ -80,7 +89,9 @@ void reduce_to(Destination destination, Queue& queue, const Vectors& vectors, co
   const int most_lane_bits = vectors.batch_count >= 32 * resident ? 5 : 8;
   const Tiles<typename Kernel::T, Kernel::length> tiles(vectors, most_lane_bits);
   queue.plan = {"reduce"};
-  const Size wanted = Split::wanted(tiles.teams(), tiles.count(), resident);
+  const Size most = Kernel::Meeting::most_blocks / tiles.teams();
+  const Size wanted =
+      tiles.lanes.count() < Kernel::threads ? 1 : lesser(most, Split::wanted(tiles.teams(), tiles.count(), resident));
   const Split split = Split::into(queue, wanted, tiles.teams(), sizeof(typename Kernel::Partial));
   const Size blocks = tiles.teams() * split.parts.value;
   const WarmUp warm =

@@ -40,6 +40,7 @@ template <class T, class Operation> struct Map {
       const auto share = tiles.share(place.remainder, x, y);
       Run<T, length> xs = share.load(x, vectors.x.step), ys{};
       if constexpr (Operation::y.read) ys = share.load(y, vectors.y.step);
+      let_next_kernel_start();
       ROOK_UNROLL
       for (int i = 0; i < length; ++i) change(xs[i], ys[i]);
       if constexpr (Operation::x.written) share.store(x, vectors.x.step, xs);

@@ -103,6 +103,7 @@ template <class T, bool Transposed> struct Multiply {
 
     Sums sums{};
     if (a != nullptr && place.out_count > 0) sums = walk(a, member<T>(problem.x, index), aligned, place);
+    let_next_kernel_start();
     const Size group = team * tiles.value + tile;
     if (!shared_memory<Shared>().across_blocks(sums, summing(), split, group, part) || !exists) return;
     if (sizeof(T) == 2 && problem.y.type == types::f32) {

@@ -47,6 +47,7 @@ template <class T> struct Tiles {
     }
     __syncthreads();
 
+    let_next_kernel_start();
     // Half of the block sees to the rows' segment, and half to the columns'. A diagonal tile has only one.
     const int half = thread_index() / side, at = thread_index() % side;
     const Size segment = half == 0 ? row : column, other = half == 0 ? column : row, i = segment * side + at;

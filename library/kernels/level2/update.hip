@@ -81,6 +81,7 @@ template <class T> struct Update {
     add(alpha, problem.x, problem.y);
     if (problem.mirrored) add(conjugate_if(problem.conjugate, alpha), problem.y, problem.x);
 
+    let_next_kernel_start();
     const bool hermitian = is_complex<T> && problem.a.diagonal == Shape::Diagonal::real;
     for_each([&](T& element, int r, int c) {
       const bool real = hermitian && i + (r << row_bits) == j + c;

@@ -1,0 +1,73 @@
+// How blocks add up a small result for each vector. For kernel files only.
+//
+// Combiner::across_blocks takes a fence, an atomic and a load, one after another. Here each word travels with a tag, to
+// the block that started last, which therefore waits only for running ones. Larger values gain nothing by it.
+#pragma once
+
+#include "arch/signals.hpp"
+#include "kernels/combine.hpp"
+
+namespace rook {
+
+// In the scratch's counters, each vector has a ticket counter and then its parts' slots.
+template <class Value, int Threads> class Relay {
+  static constexpr int words = sizeof(Value) / 4, at_once = 3;
+
+ public:
+  static constexpr bool suits = words <= 2;
+  static constexpr Size most_blocks = Scratch::counter_count / (2 * words + 2);
+
+  // Before the block's work, which hides the wait for the ticket.
+  ROOK_DEVICE Relay(const Split& split, Size vector) : parts_(static_cast<int>(split.parts.value)) {
+    if (!suits || parts_ == 1) return;
+    unsigned* counters = in_device_memory(split.scratch)->counters + vector * (parts_ * 2 * words + 2);
+    slots_ = reinterpret_cast<std::uint64_t*>(counters + 2);
+    if (thread_index() == 0) ticket_ = take_ticket(counters, parts_);
+  }
+
+  // As Combiner::across_blocks. With several parts, the lanes must be the whole block.
+  ROOK_DEVICE bool across_blocks(Combiner<Value, Threads>& combiner, Value& value, Lanes lanes, Size part) const {
+    value = combiner.across_lanes(value, lanes);
+    if (parts_ == 1) return lanes.mine() == 0;
+    if (thread_index() == 0) {
+      const auto mine = bits_as<Run<std::uint32_t, words>>(value);
+      repeat<words>([&](int w) { send(slots_ + w * parts_ + part, 1, mine[w]); });
+    }
+    if (!combiner.tell(ticket_ == static_cast<unsigned>(parts_ - 1))) return false;
+    value = {};
+    ROOK_NO_UNROLL
+    for (int first = thread_index(); first < parts_; first += at_once * Threads) value = merged(value, collect(first));
+    value = combiner.across_lanes(value, lanes);
+    return thread_index() == 0;
+  }
+
+ private:
+  // Waits for a few parts, with all their loads in flight together, and leaves their slots zero.
+  ROOK_DEVICE Value collect(int first) const {
+    const auto each_slot = [&](auto action) {
+      repeat<at_once * words>([&](int i) {
+        if (const int part = first + i / words * Threads; part < parts_) action(i, slots_ + i % words * parts_ + part);
+      });
+    };
+    std::uint64_t found[at_once * words] = {};
+    for (bool is_missing = true; is_missing; let_others_run()) {
+      each_slot([&](int i, const std::uint64_t* slot) { found[i] = peek(slot); });
+      is_missing = false;
+      each_slot([&](int i, const std::uint64_t*) { is_missing |= found[i] == 0; });
+    }
+    each_slot([](int, std::uint64_t* slot) { send(slot, 0, 0); });
+    Value sum{};
+    repeat<at_once>([&](int i) {
+      Run<std::uint32_t, words> value;
+      repeat<words>([&](int w) { value[w] = static_cast<std::uint32_t>(found[i * words + w]); });
+      sum = merged(sum, bits_as<Value>(value));
+    });
+    return sum;
+  }
+
+  int parts_;
+  unsigned ticket_ = 0;
+  std::uint64_t* slots_ = nullptr;
+};
+
+}  // namespace rook
