@@ -56,16 +56,17 @@ TEST(Level3, OneThinMemberOfAPointerArray) {
   expect_right(handle, with(problem("gemm_batched", "s"), {{"m", 5000}, {"n", 8}, {"k", 8}}));
 }
 
-// Thin products read the triangle where it lies, on either side of the diagonal, and cut k among waves and blocks.
+// Thin products read the triangle where it lies, on either side of the diagonal. Thin solves take trsv's kernel.
 TEST(Level3, TrianglesWithFewVectors) {
   const Handle handle;
-  for (const char* family : {"symm", "hemm", "trmm"}) {
+  for (const char* family : {"symm", "hemm", "trmm", "trsm"}) {
     for (const Problem& variant : variants(family)) {
       if (variant.function->form != Form::plain || variant.function->name.ends_with("_64")) continue;
       Problem p = variant;
+      p.alpha = {-2, 1};
       p.out_of_place = p.is("trmm");
       for (const int64_t count : {7, 30})
-        for_each_form(p, on_gpu() ? 701 : 101, count, [&](const Problem& form) { expect_right(handle, form); });
+        for_each_form(p, on_gpu() ? 701 : 131, count, [&](const Problem& form) { expect_right(handle, form); });
     }
   }
 }
@@ -256,7 +257,9 @@ TEST(Trsm, ResidualsStaySmallUpToAConditionOfOneOverEps) {
   const Handle handle;
   for (const char* type : {"s", "d", "c", "z"}) {
     for (const int64_t span : {12, 60, 150}) {
-      for_each_form(problem("trsm", type), 150, 5, [&](const Problem& p) { expect_small_residual(handle, p, span); });
+      for (const int64_t count : {5, 33})
+        for_each_form(problem("trsm", type), 150, count,
+                      [&](const Problem& p) { expect_small_residual(handle, p, span); });
     }
     const int64_t order = on_gpu() ? 800 : 520;
     expect_small_residual(handle, with(problem("trsm", type), {{"m", order}, {"n", on_gpu() ? 4100 : 200}}), order);
@@ -274,6 +277,16 @@ TEST(Trsm, ExactQuotientsAreExactAtAnyScale) {
                                                                                : 0; },
           Slot::b, [](int64_t, int64_t, Value found) { return found == 3.0; });
     }
+  }
+}
+
+// Only so many get a thread each.
+TEST(Trsm, SmallTrianglesWithVeryManyVectors) {
+  const Handle handle;
+  for (const char* type : {"s", "d", "c", "z"}) {
+    for (const int64_t order : {7, 16})
+      for_each_form(problem("trsm", type), order, on_gpu() ? 22001 : 1001,
+                    [&](const Problem& p) { expect_right(handle, p); });
   }
 }
 

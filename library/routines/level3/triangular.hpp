@@ -73,15 +73,23 @@ struct Trsm {
   }
 
   void run(Queue& queue) const {
-    if (side == rocblas_side_left && n == 1 && alpha.pointer == nullptr && !alpha.is(0)) return solve_one_column(queue);
+    if (side == rocblas_side_left && has_few_columns() && alpha.pointer == nullptr && !alpha.is(0))
+      return solve_by_columns(queue);
     trsm(queue, TriangularProblem::of(side, uplo, transA, diag, m, n, batch_count, alpha, A, B, B));
   }
 
-  void solve_one_column(Queue& queue) const {
+  // trsv's chain of steps is the faster one, but it reads the triangle again for each column.
+  // The limits were measured on an H100.
+  bool has_few_columns() const {
+    return n == 1 || (batch_count == 1 && !B.indirect && m >= 128 && n <= 32 && m * n <= 100000);
+  }
+
+  void solve_by_columns(Queue& queue) const {
     if (!alpha.is(1)) blend(queue, {m, n, batch_count, alpha, Strided::of(B), Scalar::of(0), Strided::of(B), B});
-    Operand x = B;
+    Operand a = A, x = B;
     x.step = 1;
-    solve_triangular(queue, {transA, View::of(A, Shape::triangular(uplo, diag, m)), x, batch_count});
+    if (n > 1) a.stride = 0, x.stride = B.step;
+    solve_triangular(queue, {transA, View::of(a, Shape::triangular(uplo, diag, m)), x, batch_count * n});
   }
 
   // trsm_ex logs as the trsm of its type.
