@@ -96,9 +96,8 @@ ROOK_DEVICE void publish_map(TensorMap& map, const TensorMap& pattern, void* dat
 }
 
 // Before such a map is used. The accelerator may still hold an older one from the same place.
-ROOK_DEVICE const TensorMap& acquired(const TensorMap& map) {
+ROOK_DEVICE void acquire_map(const TensorMap& map) {
   asm volatile("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;" ::"l"(&map) : "memory");
-  return map;
 }
 
 // A box to shared memory; with `blocks` above 1, to the same place and barrier in every block of the cluster.

@@ -60,7 +60,7 @@ inline void publish_map(TensorMap& map, const TensorMap& pattern, void* data) {
   map = pattern;
   map.data = data;
 }
-inline const TensorMap& acquired(const TensorMap& map) { return map; }
+inline void acquire_map(const TensorMap& /*map*/) {}
 
 // Calls move(shared, global, bytes) for each 16 bytes of a box, with the count of those that are inside the tensor.
 inline void each_chunk(const void* box, const TensorMap& map, Coordinates at, auto move) {

@@ -17,7 +17,10 @@ struct Maps {
   TensorMap* members;
 
   ROOK_DEVICE const TensorMap& of(int operand, Size index) const {
-    return is_array[operand] ? hopper::acquired(members[index * count + operand]) : patterns[operand];
+    if (!is_array[operand]) return patterns[operand];
+    const TensorMap& map = members[index * count + operand];
+    hopper::acquire_map(map);
+    return map;
   }
 };
 
