@@ -1,6 +1,7 @@
 // rocblas-test: gives every family in the function table the common tests.
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <iostream>
 #include <set>
 
@@ -76,6 +77,9 @@ TEST(Table, EveryFunctionIsDescribed) {
 }  // namespace rook::client
 
 int main(int argc, char** argv) {
+  // Death tests start argv[0] again, and do not search PATH for it.
+  std::string program = std::filesystem::read_symlink("/proc/self/exe");
+  argv[0] = program.data();
   testing::InitGoogleTest(&argc, argv);
   rook::client::register_families();
   const int status = RUN_ALL_TESTS();
