@@ -108,6 +108,18 @@ TEST(GemmGrouped, EveryGroupIsScanned) {
   });
 }
 
+TEST(GemmGrouped, ACallThatOnlyChecksScansNothing) {
+  const Variable variable("ROCBLAS_CHECK_NUMERICS", "4");
+  const Handle handle;
+  for_each_function([&](const Function& function, const Problem& variant) {
+    if (!function.has("flags")) return;
+    Groups groups(function, {typical_problem(variant), typical_problem(variant)});
+    groups.trials[1].poison();
+    groups.call["flags"] = rocblas_gemm_flags_check_solution_index;
+    EXPECT_EQ(groups.call(handle), rocblas_status_success) << function.name;
+  });
+}
+
 TEST(GemmGrouped, BadArgumentsChangeNothing) {
   const Handle handle;
   for_each_function([&](const Function& function, const Problem& variant) {

@@ -22,6 +22,7 @@ template <class Routine>
     for (auto& part : routine.parts) {
       Checks of_part(handle, entry);
       part.describe(of_part);
+      part.check(of_part);  // which may leave nothing to scan
       check_numerics(handle, entry, of_part, moment);
     }
   }
