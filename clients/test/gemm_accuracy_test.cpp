@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <cfloat>
-#include <cstdlib>
 
 #include "common/accuracy.hpp"
 #include "test/gemm_support.hpp"
@@ -158,9 +157,6 @@ TEST_P(GemmAccuracy, LargestValuesAreKept) {
 
 // No split into shorter parts has FMA's rounding: with one product in each sum, FMA rounds it exactly once.
 TEST_P(GemmAccuracy, TheEnvironmentForcesFma) {
-  setenv("ROCBLAS_FORCE_FMA", "1", 1);
-  const Handle forced;
-  unsetenv("ROCBLAS_FORCE_FMA");
   const char letter = GetParam();
   const int64_t order = on_gpu() ? 1536 : 256;
   const auto entry = [](int64_t i, int64_t j) {
@@ -168,7 +164,7 @@ TEST_P(GemmAccuracy, TheEnvironmentForcesFma) {
   };
   Trial trial(with(problem("gemm", {&letter, 1}), {{"m", order}, {"n", order}, {"k", order}}),
               [&](Slot slot, int64_t i, int64_t j, Value) { return slot == Slot::a || i == j ? entry(i, j) : 0; });
-  check(trial.run(forced));
+  check(trial.run(fma_handle()));
   expect_product(trial, [&](int64_t i, int64_t j) { return static_cast<float>(entry(i, j) * entry(j, j)); });
 }
 

@@ -251,7 +251,8 @@ TEST(Gemv, EveryKindOfPlan) {
         Problem p = problem("gemv_strided_batched", letters);
         p.beta = random.one_in(2) ? 0 : 2;
         const int64_t lda = random.one_in(2) ? (m + 7) / 8 * 8 : m | 1;
-        expect_right(handle, with(p, {{"trans", trans}, {"m", m}, {"n", n}, {"lda", lda}, {"batch_count", count}}));
+        expect_right_within_bounds(
+            handle, with(p, {{"trans", trans}, {"m", m}, {"n", n}, {"lda", lda}, {"batch_count", count}}));
       }
     }
   }

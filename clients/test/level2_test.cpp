@@ -81,9 +81,11 @@ TEST(Gbmv, AnInfiniteAlphaMissesWhatTheBandPassesBy) {
 // One block overwrites x, a strip at a time.
 TEST(Tbmv, NarrowBandsOfAFewStrips) {
   const Handle handle;
-  for (const int64_t n : {257, 700, 1500}) {
-    for_each_orientation(with(problem("tbmv_strided_batched", "s"), {{"n", n}, {"k", 5}, {"batch_count", 2}}),
-                         [&](const Problem& p) { expect_right(handle, p); });
+  for (const char* type : {"s", "d", "c", "z"}) {
+    for (const int64_t n : {257, 700, 1500}) {
+      for_each_orientation(with(problem("tbmv_strided_batched", type), {{"n", n}, {"k", 5}, {"batch_count", 2}}),
+                           [&](const Problem& p) { expect_right_within_bounds(handle, p); });
+    }
   }
 }
 
@@ -96,10 +98,21 @@ TEST(Level2, LargeMatrices) {
     for (int64_t done = 0; done < effort() * (on_gpu() ? 1 : 4) && !too_many_failures(); ++done) {
       const int64_t n = on_gpu() ? random.between(2000, 2100) : random.between(385, 700);
       const Problem p = random_problem(random.pick(all), random, 16, false);
-      Trial trial(with(p, {{"n", n},
-                           {"k", random.between(200, n)},
-                           {"batch_count", std::min<int64_t>(p.batch_count, on_gpu() ? 1 : 2)}}));
-      expect_right(handle, trial);
+      const int64_t batch_count = std::min<int64_t>(p.batch_count, on_gpu() ? 1 : 2);
+      expect_right_within_bounds(handle,
+                                 with(p, {{"n", n}, {"k", random.between(200, n)}, {"batch_count", batch_count}}));
+    }
+  }
+}
+
+TEST(Level2, LargeMatricesOfSpecialValues) {
+  const Handle handle;
+  Random random = seeded("large special level 2");
+  for (const char* family : {"gemv", "hemv", "spmv", "trmv", "tbmv", "trsv"}) {
+    for (const Problem& variant : one_of_each_type(family)) {
+      const int64_t n = on_gpu() ? 1100 : 400;
+      const Problem p = random_problem(variant, random, 16, false);
+      expect_right_on_special_values(handle, with(p, {{"m", n}, {"n", n}}), random);
     }
   }
 }

@@ -22,6 +22,12 @@ void for_each_form(Problem p, int64_t order, int64_t count, const auto& test) {
   }
 }
 
+// The order of a triangle and a count of vectors: for narrow tiles, for sums in several parts, and for wide tiles.
+std::vector<std::array<int64_t, 2>> thin_shapes() {
+  if (on_gpu()) return {{701, 7}, {701, 30}, {131, 1001}};
+  return {{131, 7}, {131, 30}, {43, 101}};
+}
+
 void expect_everywhere(const Handle& handle, const Problem& p, const Source& source, Slot output,
                        const std::function<bool(int64_t i, int64_t j, Value found)>& is_right) {
   Trial trial(p, source);
@@ -44,7 +50,21 @@ TEST(Level3, LargeMatricesWithAnyWorkspace) {
     for (int64_t done = 0; done < effort() * std::ssize(handles) && !too_many_failures(); ++done) {
       Problem p = random_problem(random.pick(all), random, 16, false);
       p.batch_count = std::min<int64_t>(p.batch_count, on_gpu() ? 1 : 2);
-      expect_right(handles[done % handles.size()], with(p, {{"m", size()}, {"n", size()}, {"k", size()}}));
+      expect_right_within_bounds(handles[done % handles.size()],
+                                 with(p, {{"m", size()}, {"n", size()}, {"k", size()}}));
+    }
+  }
+}
+
+// Large products copy a triangle, with its zeros, and large solves are cut in two.
+TEST(Level3, LargeMatricesOfSpecialValues) {
+  const Handle handle;
+  Random random = seeded("large special level 3");
+  const int64_t order = on_gpu() ? 650 : 90;
+  for (const char* family : {"symm", "herk", "syr2k", "trmm", "trsm", "geam"}) {
+    for (const Problem& variant : one_of_each_type(family)) {
+      const Problem p = random_problem(variant, random, 16, false);
+      expect_right_on_special_values(handle, with(p, {{"m", order}, {"n", order + 50}, {"k", order}}), random);
     }
   }
 }
@@ -57,26 +77,27 @@ TEST(Level3, OneThinMemberOfAPointerArray) {
 }
 
 // Thin products read the triangle where it lies, on either side of the diagonal. Thin solves take trsv's kernel.
-TEST(Level3, TrianglesWithFewVectors) {
+TEST(Level3, ThinProblemsWithATriangle) {
   const Handle handle;
   for (const char* family : {"symm", "hemm", "trmm", "trsm"}) {
-    for (const Problem& variant : variants(family)) {
-      if (variant.function->form != Form::plain || variant.function->name.ends_with("_64")) continue;
-      Problem p = variant;
+    for (Problem p : one_of_each_type(family)) {
       p.alpha = {-2, 1};
       p.out_of_place = p.is("trmm");
-      for (const int64_t count : {7, 30})
-        for_each_form(p, on_gpu() ? 701 : 131, count, [&](const Problem& form) { expect_right(handle, form); });
+      for (const auto [order, count] : thin_shapes())
+        for_each_form(p, order, count, [&](const Problem& form) { expect_right_within_bounds(handle, form); });
     }
   }
 }
 
-// The last panel is a single tile, beside zeros that are never copied.
+// The last panel is a single tile, beside zeros that are never copied. NVIDIA's matrix instructions would read so thin
+// a product's triangle where it lies.
 TEST(Trmm, TrianglesCopiedInPanels) {
-  const Handle handle(1000);
-  Problem p = problem("trmm", "d");
-  p.out_of_place = true;
-  for_each_form(p, 1030, 20, [&](const Problem& form) { expect_right(handle, form); });
+  const Handle handle = fma_handle(1000);
+  for (const char* type : {"s", "d"}) {
+    Problem p = problem("trmm", type);
+    p.out_of_place = true;
+    for_each_form(p, 1030, 20, [&](const Problem& form) { expect_right_within_bounds(handle, form); });
+  }
 }
 
 TEST(Trsm, DeviceAlphaOfZeroReadsNoTriangle) {
@@ -184,9 +205,8 @@ TEST(Trmm, TwoArraysMayHoldTheSamePointers) {
 }
 
 // The zeros of a triangle are no numbers, so they make no NaN with an infinity.
-TEST(Triangular, AnInfinityReachesOnlyWhatDependsOnIt) {
-  const Handle handle;
-  const auto test = [&](const Problem& p) {
+void expect_infinity_contained(const Handle& handle, const Problem& variant, int64_t order, int64_t count) {
+  for_each_form(variant, order, count, [&](const Problem& p) {
     const bool forwards = (p.uplo == rocblas_fill_lower) == (is_left(p) != p.transposed());
     const int64_t middle = (is_left(p) ? p.m : p.n) / 2;
     const auto distance = [&](int64_t i, int64_t j) {
@@ -198,10 +218,25 @@ TEST(Triangular, AnInfinityReachesOnlyWhatDependsOnIt) {
     expect_everywhere(handle, p, source, p.is("trmm") ? Slot::c : Slot::b, [&](int64_t i, int64_t j, Value found) {
       return std::isfinite(found.real()) == (distance(i, j) < 0);
     });
-  };
-  for (const int64_t order : {11, 150}) {
-    for (const char* family : {"trmm", "trsm"}) for_each_form(problem(family, "s"), order, 40, test);
+  });
+}
+
+TEST(Triangular, AnInfinityReachesOnlyWhatDependsOnIt) {
+  for (const Handle& handle : {Handle(), fma_handle()}) {
+    for (const char* family : {"trmm", "trsm"}) {
+      for (const Problem& variant : one_of_each_type(family)) {
+        expect_infinity_contained(handle, variant, 11, 40);
+        for (const auto [order, count] : thin_shapes()) expect_infinity_contained(handle, variant, order, count);
+      }
+    }
   }
+}
+
+// Such a product multiplies by a copy of the triangle, zeros included, and then sums its NaNs again.
+TEST(Trmm, AnInfinityInALargeProduct) {
+  const Handle handle;
+  for (const Problem& variant : one_of_each_type("trmm"))
+    expect_infinity_contained(handle, variant, on_gpu() ? 900 : 160, on_gpu() ? 1100 : 170);
 }
 
 // There is work enough here for the solve to be cut in two.
@@ -269,9 +304,9 @@ TEST(Trsm, ResidualsStaySmallUpToAConditionOfOneOverEps) {
 TEST(Trsm, ExactQuotientsAreExactAtAnyScale) {
   const Handle handle;
   for (const double divisor : {49.0, 0x3p-140, 0x3p124}) {
-    for (const int64_t order : {7, 70}) {
+    for (const auto [order, count] : {std::array{7, 3}, {7, on_gpu() ? 22001 : 1001}, {70, 3}, {130, 3}}) {
       expect_everywhere(
-          handle, with(problem("trsm", "s"), {{"m", order}, {"n", 3}}),
+          handle, with(problem("trsm", "s"), {{"m", order}, {"n", count}}),
           [&](Slot slot, int64_t i, int64_t j, Value) { return slot == Slot::b ? 3 * divisor
                                                                : i == j        ? divisor
                                                                                : 0; },
@@ -286,7 +321,7 @@ TEST(Trsm, SmallTrianglesWithVeryManyVectors) {
   for (const char* type : {"s", "d", "c", "z"}) {
     for (const int64_t order : {7, 16})
       for_each_form(problem("trsm", type), order, on_gpu() ? 22001 : 1001,
-                    [&](const Problem& p) { expect_right(handle, p); });
+                    [&](const Problem& p) { expect_right_within_bounds(handle, p); });
   }
 }
 

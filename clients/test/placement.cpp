@@ -1,4 +1,5 @@
 // Where operands lie: beside unmapped pages, at offsets past 2^32, and in batches longer than any grid.
+#include <gtest/gtest.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -173,6 +174,13 @@ void expect_right_beside_holes(const Handle& handle, Trial& trial, bool at_end) 
   expect_right_elsewhere(handle, trial, trial.problem, at_end);
 }
 
+void expect_right_within_bounds(const Handle& handle, const Problem& problem) {
+  Trial trial(problem);
+  if (!expect_right(handle, trial)) return;
+  trial.reset();
+  expect_right_beside_holes(handle, trial, true);
+}
+
 void expect_right_far_apart(const Handle& handle, Trial& trial, Random& random, Arena& arena) {
   static const double room = on_gpu() ? std::min(0x1p35, product(free_device_memory()) / 2) : 0x1p40;
   expect_right_elsewhere(handle, trial, spread_out(trial.problem, room, random), false,
@@ -183,12 +191,34 @@ void test_unmapped_neighbours(std::string_view family) {
   const Handle handle;
   const std::vector<Problem> all = variants(family);
   Random random = seeded(concat(family, " beside a hole"));
-  for (int64_t done = 0; done < (on_gpu() ? 6 : 40) * effort() && !too_many_failures(); ++done) {
+  for (int64_t done = 0; done < 40 * effort() && !too_many_failures(); ++done) {
     const Problem& variant = random.pick(all);
     const int64_t limit = std::min<int64_t>(size_limit(variant.routine(), random), on_gpu() ? 100 : 3000);
     Trial trial(random_problem(variant, random, limit, false));
     expect_right_beside_holes(handle, trial, !random.one_in(4));
   }
+}
+
+// The kernels that the small random problems above seldom or never reach.
+TEST(Placement, LargeProblemsBesideUnmappedPages) {
+  const int64_t scale = on_gpu() ? 10 : 1;
+  const Handle handle;
+  const auto test = [&](const char* family, Numbers numbers) {
+    for (const Problem& variant : one_of_each_type(family)) expect_right_within_bounds(handle, with(variant, numbers));
+  };
+  for (const auto trans : {rocblas_operation_none, rocblas_operation_transpose}) {
+    test("gemv", {{"trans", trans}, {"m", 301 * scale}, {"n", 35}});
+    test("geam", {{"transa", trans}, {"m", 75}, {"n", 131}});
+  }
+  test("dot", {{"n", 10001 * scale}});
+  test("tbmv", {{"n", 701}, {"k", 5}});
+  for (const char* family : {"trmv", "trsv"}) test(family, {{"n", 501 + (40 * scale)}});
+  test("symm", {{"m", 131}, {"n", 101 * scale}});
+  test("trmm", {{"m", 90 * scale}, {"n", 110 * scale}});
+  test("trsm", {{"m", 131}, {"n", 101 * scale}});
+  for (const int64_t order : {7, 16}) test("trsm", {{"m", order}, {"n", 2201 * scale}});
+  for (const char* type : {"s", "c"})
+    expect_right_within_bounds(fma_handle(), with(problem("trsm", type), {{"m", 131}, {"n", 41}}));
 }
 
 void test_far_offsets(std::string_view family) {

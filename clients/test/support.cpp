@@ -5,6 +5,7 @@
 #include <future>
 
 #include "common/text.hpp"
+#include "test/environment.hpp"
 
 namespace rook::client {
 namespace {
@@ -99,6 +100,17 @@ Problem with(Problem problem, Numbers numbers) {
   for (const auto& [name, value] : numbers) problem.set(name, value);
   problem.fit();
   return problem;
+}
+
+std::vector<Problem> one_of_each_type(std::string_view family) {
+  std::vector<Problem> all = variants(family);
+  std::erase_if(all, [](const Problem& p) { return p.function->form != Form::plain || p.function->wide; });
+  return all;
+}
+
+Handle fma_handle(size_t workspace_bytes) {
+  const Variable variable("ROCBLAS_FORCE_FMA", "1");
+  return Handle(workspace_bytes);
 }
 
 Problem random_problem(const Problem& variant, Random& random, int64_t limit, bool may_be_empty) {

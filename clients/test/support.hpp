@@ -25,6 +25,11 @@ using Numbers = std::initializer_list<std::pair<std::string_view, int64_t>>;
 // The problem with those arguments, such as {{"m", 3}, {"lda", 5}}, and the least legal values for the other steps.
 Problem with(Problem problem, Numbers numbers);
 
+std::vector<Problem> one_of_each_type(std::string_view family);  // its plain 32-bit variants
+
+// One that keeps single precision off the tensor cores.
+Handle fma_handle(size_t workspace_bytes = 0);
+
 // A variant with random arguments, which the routine accepts. Sizes reach `limit`, and are zero only if `may_be_empty`.
 Problem random_problem(const Problem& variant, Random& random, int64_t limit, bool may_be_empty = true);
 
@@ -53,9 +58,17 @@ void expect_capturable(Trial& trial);
 // copy's end is unmapped or, if not `at_end`, the one before its start.
 void expect_right_beside_holes(const Handle& handle, Trial& trial, bool at_end);
 
-// The same, with steps and strides that take offsets past 2^32. On `host` the gaps are unmapped. A GPU has the memory
-// to spread one operand, which it takes from the arena.
+// Runs the problem between guards, which show stray writes, and then beside holes, which show stray reads.
+void expect_right_within_bounds(const Handle& handle, const Problem& problem);
+
+// Beside holes, with steps and strides that take offsets past 2^32. On `host` the gaps are unmapped. A GPU has the
+// memory to spread one operand, which it takes from the arena.
 void expect_right_far_apart(const Handle& handle, Trial& trial, Random& random, Arena& arena);
+
+// Gives the problem zeros, subnormals and values near overflow, then one infinity, then one NaN.
+using TrialTest = std::function<void(Trial& trial, std::string_view circumstance)>;
+void for_each_special_trial(Problem problem, Random& random, const TrialTest& test);
+void expect_right_on_special_values(const Handle& handle, const Problem& problem, Random& random);
 
 // Makes each allocation and launch of a new handle's first call fail in turn. For `host` only.
 void expect_survives_failures(Trial& trial);
