@@ -133,6 +133,30 @@ TEST_P(GemmPlans, NoProduct) {
   }
 }
 
+TEST_P(GemmPlans, NullFactors) {
+  for (const bool device_mode : {false, true}) {
+    Problem p = adding_c(sized("gemm_ex", 48, 32, 256), true);
+    p.device_mode = device_mode;
+    p.alpha = 0;
+    Trial trial(p);
+    for_each_plan(handle_, trial, [&] {
+      Call call = trial.call();
+      call["a"] = call["b"] = Word{};
+      expect_verified(trial, call(handle_), "With unread inputs null: ");
+    });
+  }
+}
+
+// CUDA gives a thread its context at the first call that needs one.
+TEST_P(GemmPlans, FirstCallOfAThread) {
+  Trial trial(transposed(sized("gemm_ex", 48, 32, 256), "TN"));
+  for_each_plan(handle_, trial, [&] {
+    rocblas_status status{};
+    on_threads(1, [&](int) { status = trial.run(handle_); });
+    expect_verified(trial, status, "As a thread's first call: ");
+  });
+}
+
 TEST_P(GemmPlans, QuickReturn) {
   Problem p = adding_c(sized("gemm_ex", 144, 40, 528), false);
   p.alpha = 0;
@@ -141,6 +165,17 @@ TEST_P(GemmPlans, QuickReturn) {
   Trial trial(p);
   trial.poison();
   for_each_plan(handle_, trial, [&] { expect_status(handle_, trial, {}, rocblas_status_success); });
+}
+
+TEST_P(GemmPlans, SpecialValues) {
+  if (element(GetParam()[0]).integer()) GTEST_SKIP() << "Integers have none";
+  Random random = seeded(concat(GetParam(), " on special values"));
+  for (const std::string_view letters : {"NT", "TN"}) {
+    const Problem p = transposed(sized("gemm_ex", on_gpu() ? 272 : 48, on_gpu() ? 137 : 17, 144), letters);
+    for_each_special_trial(p, random, [&](Trial& trial, std::string_view circumstance) {
+      for_each_plan(handle_, trial, [&] { expect_verified(trial, trial.run(handle_), circumstance); });
+    });
+  }
 }
 
 TEST_P(GemmPlans, Captured) {
@@ -244,6 +279,11 @@ TEST(Gemm, SolutionIndices) {
     if (status != rocblas_status_success) expect_status(handle, trial, {{"solution_index", index}}, status);
   }
   expect_status(handle, trial, {{"solution_index", INT32_MAX}}, rocblas_status_invalid_value);
+  const float zero = 0;
+  Call without_product = trial.call();
+  without_product["alpha"] = Word::to(&zero);
+  without_product["solution_index"] = INT32_MAX;
+  EXPECT_EQ(without_product(handle), rocblas_status_invalid_value);
   for (const int64_t index : {-1, -2, INT32_MIN})
     expect_right(handle, with(trial.problem, {{"solution_index", index}}));
   expect_right(handle, with(trial.problem,

@@ -12,7 +12,7 @@
 
 #include "common/text.hpp"
 #include "test/environment.hpp"
-#include "test/support.hpp"
+#include "test/gemm_support.hpp"
 
 namespace rook::client {
 namespace {
@@ -149,6 +149,18 @@ TEST(Lifetime, GemmWhileAThreadEnds) {
     static thread_local const LastWords last_words{handle, sgemm};
     expect_right(handle, sgemm);
   }).join();
+}
+
+// A reset takes away all that the runtime was told about the kernels.
+TEST(Lifetime, ADeviceIsResetBetweenHandles) {
+  for (int round = 0; round < 2; ++round) {
+    check(hipDeviceReset());
+    const Handle handle;
+    for (const char* letters : {"hhhhs", "s", "z"})
+      expect_every_plan_right(handle, with(problem("gemm_ex", letters), {{"m", 48}, {"n", 32}, {"k", 256}}));
+    for (const char* family : {"trsv", "trsm", "symv", "dot"})
+      expect_right(handle, with(problem(family, "d"), {{"m", 200}, {"n", 200}}));
+  }
 }
 
 // Loads a copy of the library, which nothing else then holds. The process ends with a handle alive and work queued.

@@ -1,5 +1,6 @@
 #include "arch/hopper/tensor_map.hpp"
 
+#include "arch/chip.hpp"
 #include "arch/error.hpp"
 
 #ifdef ROOK_CUDA
@@ -28,12 +29,17 @@ TensorMap tensor_map(const TensorLayout& layout) {
   // On an H100, the wrong one of these cost up to 10%.
   const auto promotion = layout.is_read_once ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B : CU_TENSOR_MAP_L2_PROMOTION_L2_128B;
   CUtensorMap map;
-  if (encode == nullptr ||
-      encode(&map, type, 3, layout.data, reinterpret_cast<const cuuint64_t*>(layout.sizes),
-             reinterpret_cast<const cuuint64_t*>(layout.stride_bytes), box, dense, CU_TENSOR_MAP_INTERLEAVE_NONE,
-             swizzle, promotion, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS) {
-    throw Error{rocblas_status_internal_error};
+  const auto attempt = [&] {
+    return encode(&map, type, 3, layout.data, reinterpret_cast<const cuuint64_t*>(layout.sizes),
+                  reinterpret_cast<const cuuint64_t*>(layout.stride_bytes), box, dense, CU_TENSOR_MAP_INTERLEAVE_NONE,
+                  swizzle, promotion, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  };
+  CUresult result = encode != nullptr ? attempt() : CUDA_ERROR_NOT_FOUND;
+  if (result == CUDA_ERROR_INVALID_CONTEXT) {  // a new thread has none, and only the runtime's calls give it one
+    must(hipSetDevice(current_chip().device));
+    result = attempt();
   }
+  if (result != CUDA_SUCCESS) throw Error{rocblas_status_internal_error};
   return bits_as<TensorMap>(map);
 }
 
@@ -42,7 +48,7 @@ TensorMap tensor_map(const TensorLayout& layout) {
 // Refuses what the driver would.
 TensorMap tensor_map(const TensorLayout& layout) {
   const bool aligned = is_aligned(layout.data, 16) && (layout.stride_bytes[0] | layout.stride_bytes[1]) % 16 == 0;
-  if (!aligned || layout.box_rows > 256) throw Error{rocblas_status_internal_error};
+  if (layout.data == nullptr || !aligned || layout.box_rows > 256) throw Error{rocblas_status_internal_error};
   return layout;
 }
 

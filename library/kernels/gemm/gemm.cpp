@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "kernels/gemm/plan.hpp"
 #include "kernels/level2/matvec.hpp"
@@ -148,7 +149,10 @@ Product Product::part(const Extents& first, const Extents& size) const {
 
 void multiply(Queue& queue, const Product& given, int solution) {
   Product product = given;
-  if (solution <= 0 && product.alpha.is(0)) product.k = 0;
+  if (product.alpha.is(0)) {  // the factors may be null, which not every plan can take
+    require_solution(queue, product, std::exchange(solution, 0));
+    product.k = 0;
+  }
   Problem problem = Problem::of(queue, product);
   if (solution <= 0 && is_matvec(product, problem)) return matvec(queue, as_matvec(product));
   problem.solution = std::max(solution, 0);
@@ -173,6 +177,11 @@ std::vector<int> solutions(const Queue& queue, const Product& product) {
   std::vector<int> list;
   for (const Plan& plan : plans(Problem::of(queue, product))) list.push_back(plan.solution);
   return list;
+}
+
+void require_solution(const Queue& queue, const Product& product, int solution) {
+  if (solution > 0 && std::ranges::count(solutions(queue, product), solution) == 0)
+    throw Error{rocblas_status_invalid_value};
 }
 
 std::vector<int> solutions(const Queue& queue, Type input) {

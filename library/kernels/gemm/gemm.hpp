@@ -86,6 +86,7 @@ void multiply(Queue& queue, const Product& product, int solution = 0);
 // The plans for one product, and for any product of this input type.
 std::vector<int> solutions(const Queue& queue, const Product& product);
 std::vector<int> solutions(const Queue& queue, Type input);
+void require_solution(const Queue& queue, const Product& product, int solution);  // throws unless multiply() takes it
 
 double estimated_clocks(const Queue& queue, const Product& product);
 

@@ -97,8 +97,8 @@ struct GemmEx {
       give_solutions(solutions(queue, product), list_array, list_size);
     } else if ((flags & rocblas_gemm_flags_check_solution_index) == 0) {
       run_gemm(queue, product, solution);
-    } else if (solution > 0 && std::ranges::count(solutions(queue, product), solution) == 0) {
-      throw Error{rocblas_status_invalid_value};
+    } else {
+      require_solution(queue, product, solution);
     }
   }
 
