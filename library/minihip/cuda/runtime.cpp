@@ -49,6 +49,17 @@ template <class... Parameters> hipError_t call(cudaError_t (*function)(Parameter
   return report(to_hip(function(to_cuda<Parameters>(arguments)...)));
 }
 
+// CUDA's blocking copy returns once pageable data is staged, and a non-blocking stream does not wait for the rest.
+hipError_t completed(hipError_t copy) {
+  if (copy != hipSuccess) return copy;
+  cudaStreamCaptureMode mode =
+      cudaStreamCaptureModeRelaxed;  // so that the wait spoils no capture that the copy did not
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  const hipError_t error = call(cudaStreamSynchronize, cudaStreamLegacy);
+  cudaThreadExchangeStreamCaptureMode(&mode);
+  return error;
+}
+
 hipDeviceProp_t describe(int device) {
   cudaDeviceProp from{};
   hipDeviceProp_t to{};
@@ -128,10 +139,10 @@ hipError_t hipMemset(void* to, int value, size_t bytes) { return call(cudaMemset
 hipError_t hipMemsetAsync(void* to, int value, size_t bytes, hipStream_t stream) { return call(cudaMemsetAsync, to, value, bytes, stream); }
 hipError_t hipMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) { return call(cudaMemset2D, to, pitch, value, width, height); }
 hipError_t hipMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, hipStream_t stream) { return call(cudaMemset2DAsync, to, pitch, value, width, height, stream); }
-hipError_t hipMemcpy(void* to, const void* from, size_t bytes, hipMemcpyKind kind) { return call(cudaMemcpy, to, from, bytes, kind); }
+hipError_t hipMemcpy(void* to, const void* from, size_t bytes, hipMemcpyKind kind) { return completed(call(cudaMemcpy, to, from, bytes, kind)); }
 hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind kind, hipStream_t stream) { return call(cudaMemcpyAsync, to, from, bytes, kind, stream); }
 hipError_t hipMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, hipMemcpyKind kind) {
-  return call(cudaMemcpy2D, to, to_pitch, from, from_pitch, width, height, kind);
+  return completed(call(cudaMemcpy2D, to, to_pitch, from, from_pitch, width, height, kind));
 }
 hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream) {
   return call(cudaMemcpy2DAsync, to, to_pitch, from, from_pitch, width, height, kind, stream);
