@@ -69,9 +69,9 @@ void repeat(std::byte* memory, size_t first_bytes, size_t bytes) {
     copy_bytes(memory + done, memory, std::min(done, bytes - done));
 }
 
-Stream make_stream() {
+Stream make_stream(unsigned flags) {
   hipStream_t stream = nullptr;
-  check(hipStreamCreate(&stream), "Opening the device");
+  check(hipStreamCreateWithFlags(&stream, flags), "Opening the device");
   return Stream(stream);
 }
 

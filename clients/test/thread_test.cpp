@@ -69,6 +69,66 @@ TEST(Threads, AHandleMovesBetweenStreamsWithoutWaiting) {
   expect_all_verified(trials);
 }
 
+// In its default mode, a capture forbids every thread to allocate, to free or to wait.
+void expect_capture_unspoiled(const std::function<void()>& on_another_thread) {
+  const Stream captured = make_stream(hipStreamNonBlocking);
+  check(hipStreamBeginCapture(captured.get(), hipStreamCaptureModeGlobal));
+  EXPECT_NO_THROW(on_threads(1, [&](int) { on_another_thread(); }));
+  hipGraph_t graph = nullptr;
+  ASSERT_EQ(hipStreamEndCapture(captured.get(), &graph), hipSuccess);
+  check(hipGraphDestroy(graph));
+}
+
+// Logs and numerics checks make calls wait.
+TEST(Threads, EveryFamilyRunsBesideACapture) {
+  const Variable layers("ROCBLAS_LAYER", "3"), path("ROCBLAS_LOG_PATH", "/dev/null");
+  const Variable numerics("ROCBLAS_CHECK_NUMERICS", "4");
+  Random random = seeded("beside a capture");
+  std::list<Trial> trials = trials_that_share_memory();
+  for (const std::string_view family : described_families()) {
+    const std::vector<Problem> all = variants(family);
+    trials.emplace_back(random_problem(random.pick(all), random, 24));
+  }
+  const Handle handle;
+  expect_capture_unspoiled([&] {
+    for (const Trial& trial : trials) check(trial.run(handle));
+  });
+  expect_all_verified(trials);
+}
+
+TEST(Threads, AWorkspaceGrowsAndEndsBesideACapture) {
+  expect_capture_unspoiled([] {
+    rocblas_initialize();
+    const Handle handle;
+    for (const size_t bytes : {1 << 20, 4 << 20, 64 << 20}) {
+      rocblas_device_malloc_base* loan = nullptr;
+      check(rocblas_device_malloc_alloc(handle, &loan, 1, bytes));
+      check(rocblas_device_malloc_free(loan));
+    }
+  });
+}
+
+// Such a stream does not wait for the null stream, on which the copy runs.
+TEST(Threads, ANonBlockingStreamSeesWhatSetVectorCopied) {
+  const Stream stream = make_stream(hipStreamNonBlocking);
+  const Handle handle;
+  check(rocblas_set_stream(handle, stream.get()));
+  constexpr int n = 1 << 18;
+  for (const int increment : {1, 2}) {
+    std::vector<float> values(static_cast<size_t>(n) * increment);
+    const DeviceMemory memory = allocate(values.size() * sizeof(float));
+    auto* const x = reinterpret_cast<float*>(memory.get());
+    const size_t last = values.size() - increment;
+    for (int round = 0; round < 10; ++round) {
+      float seen = 0;
+      ++values[last];
+      check(rocblas_set_vector(n, sizeof(float), values.data(), increment, x, increment));
+      check(rocblas_sasum(handle, 1, x + last, 1, &seen));
+      ASSERT_EQ(seen, values[last]) << "with an increment of " << increment;
+    }
+  }
+}
+
 TEST(Threads, HandlesEndWithWorkQueued) {
   std::list<Trial> trials = trials_that_share_memory();
   for (const Trial& trial : trials) check(trial.run(Handle()));

@@ -34,8 +34,7 @@ bool fetch(Queue& queue, Scalar& scalar) {
     std::memcpy(bytes, scalar.pointer, bytes_of(scalar.type));
   } else {
     if (queue.capturing()) return false;
-    must(hipMemcpyAsync(bytes, scalar.pointer, bytes_of(scalar.type), hipMemcpyDefault, queue.stream));
-    must(hipStreamSynchronize(queue.stream));
+    queue.read(bytes, scalar.pointer, bytes_of(scalar.type));
   }
   with_blas_type<Half, Bfloat16, std::int32_t>(scalar.type, [&](auto value) {
     std::memcpy(&value, bytes, sizeof value);

@@ -73,6 +73,7 @@ rocblas_pointer_mode rocblas_pointer_to_mode(void* ptr) {
 
 void rocblas_initialize() {
   guarded([] {
+    const BesideCaptures allowed;
     current_chip();
     must(hipFree(nullptr));  // starts the runtime on this device
     return rocblas_status_success;

@@ -145,7 +145,7 @@ rocblas_status rocblas_device_malloc_free(rocblas_device_malloc_base* ptr) {
   Queue& queue = ptr->handle.queue;
   const Queue::Call call(queue);
   guarded([&] {
-    // The borrower's own kernels are then part of the use that the next one waits for. Its stream may be gone.
+    // The borrower's own kernels are then part of the use that the next one waits for.
     if (!queue.capturing()) queue.workspace.begin_use(queue.stream);
     return rocblas_status_success;
   });

@@ -56,7 +56,7 @@ Workspace::~Workspace() { release(); }
 
 void Workspace::release() {
   if (owner_ != Owner::user && memory_ != nullptr) {
-    handover_.wait_on_host();
+    if (is_stream_ordered_) handover_.wait_on_host();  // for such memory, hipFree does not
     for (void* block : outgrown_) ignore(hipFree(block));
     ignore(hipFree(memory_));
   }
@@ -92,7 +92,8 @@ std::byte* Workspace::take(Size bytes, Size aligned_to, hipStream_t stream) {
     const BesideCaptures allowed;
     outgrown_.reserve(outgrown_.size() + 1);
     void* memory = nullptr;
-    if (const hipError_t error = hipMallocAsync(&memory, size, stream); error != hipSuccess) {
+    const hipError_t error = is_stream_ordered_ ? hipMallocAsync(&memory, size, stream) : hipMalloc(&memory, size);
+    if (error != hipSuccess) {
       ignore(error);
       return nullptr;
     }
@@ -105,8 +106,9 @@ std::byte* Workspace::take(Size bytes, Size aligned_to, hipStream_t stream) {
 }
 
 void Workspace::end_use(hipStream_t stream) noexcept {
-  if (taken_ == 0 && handover_.is_in_use()) {  // and so not in a capture, which could not free them
-    for (void* block : outgrown_) ignore(hipFreeAsync(block, stream));
+  if (!outgrown_.empty() && taken_ == 0 && handover_.is_in_use()) {  // and so not in a capture, which cannot free them
+    const BesideCaptures allowed;
+    for (void* block : outgrown_) ignore(is_stream_ordered_ ? hipFreeAsync(block, stream) : hipFree(block));
     outgrown_.clear();
   }
   handover_.end_use(stream);

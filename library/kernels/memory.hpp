@@ -13,7 +13,7 @@
 
 namespace rook {
 
-// Lets this thread allocate and free without breaking a capture that is under way on another stream.
+// Lets this thread allocate, free and wait without breaking a capture that is under way on another stream.
 class BesideCaptures {
  public:
   BesideCaptures() { ignore(hipThreadExchangeStreamCaptureMode(&mode_)); }
@@ -86,7 +86,9 @@ class Workspace {
   static constexpr Size growth_limit = Size{512} << 20;
   static constexpr Size alignment = 256, loan_alignment = 64;
 
-  Workspace() = default;
+  // ROCm refuses stream-ordered memory beside a capture, and its hipEventSynchronize touches the event's stream, which
+  // may be gone. Plain memory needs neither, but freeing it waits for the device.
+  explicit Workspace(bool is_stream_ordered) : is_stream_ordered_(is_stream_ordered) {}
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
@@ -109,6 +111,7 @@ class Workspace {
   void release();
   Size misalignment(Size aligned_to) const;
 
+  bool is_stream_ordered_;
   Owner owner_ = Owner::library;
   std::byte* memory_ = nullptr;
   Size size_ = 0;

@@ -45,6 +45,12 @@ Scratch* Queue::scratch() {
   return scratch_;
 }
 
+void Queue::read(void* to, const void* from, Size bytes) const {
+  const BesideCaptures allowed;
+  must(hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream));
+  must(hipStreamSynchronize(stream));
+}
+
 Queue::Lease::Lease(Queue& queue, Size bytes, Use use)
     : queue_(queue), taken_(queue.workspace.taken()), unpooled_(queue.unpooled_) {
   if (bytes == 0) {

@@ -14,7 +14,7 @@ struct RecentPlans;
 
 class Queue {
  public:
-  explicit Queue(const Chip& chip) : chip(chip) {}
+  explicit Queue(const Chip& chip) : chip(chip), workspace(is_nvidia(chip.family)) {}
 
   const Chip& chip;
   hipStream_t stream = nullptr;
@@ -70,6 +70,7 @@ class Queue {
   bool capturing();
   Size room() const;  // the most that a Lease should ask for
   Scratch* scratch();
+  void read(void* to, const void* from, Size bytes) const;  // after all queued work, for which it waits
 
  private:
   void end_call() noexcept;

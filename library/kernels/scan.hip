@@ -78,8 +78,7 @@ unsigned scan(Queue& queue, const Operand& operand, const Shape& shape, Size bat
   kernel.found = reinterpret_cast<unsigned*>(queue.scratch()->partials);
   must(hipMemsetAsync(kernel.found, 0, sizeof found, queue.stream));
   launch(queue, blocks, kernel);
-  must(hipMemcpyAsync(&found, kernel.found, sizeof found, hipMemcpyDeviceToHost, queue.stream));
-  must(hipStreamSynchronize(queue.stream));
+  queue.read(&found, kernel.found, sizeof found);
   return found;
 }
 

@@ -100,6 +100,7 @@ hipError_t hipMallocAsync(void** pointer, size_t bytes, hipStream_t stream) {
     *pointer = nullptr;
     const auto storage = new_storage(bytes);
     const bool captured = submit(stream, [storage] {});  // the step keeps the memory for as long as the graph lives
+    if (!captured) forbid_during_capture();
     *pointer = enter(storage, bytes, captured ? Origin::graph : Origin::device);
   });
 }
@@ -114,6 +115,7 @@ hipError_t hipFree(void* pointer) {
 hipError_t hipFreeAsync(void* pointer, hipStream_t stream) {
   return guarded([&] {
     const bool captured = submit(stream, [] {});
+    if (!captured) forbid_during_capture();
     release(pointer, {Origin::graph, captured ? Origin::graph : Origin::device});  // a graph frees only graph memory
   });
 }

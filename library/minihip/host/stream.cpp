@@ -114,6 +114,11 @@ hipError_t locked(auto&& body) {
   });
 }
 
+hipError_t waiting(auto&& body) {
+  const hipError_t error = locked(body);
+  return error == hipSuccess ? guarded(forbid_during_capture) : error;
+}
+
 thread_local hipStreamCaptureMode thread_mode = hipStreamCaptureModeGlobal;
 
 bool is_mode(hipStreamCaptureMode mode) { return static_cast<unsigned>(mode) <= hipStreamCaptureModeRelaxed; }
@@ -165,7 +170,7 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
-  return locked([&] {
+  return waiting([&] {
     if (const auto capture = capture_for(stream)) capture->spoil(hipErrorStreamCaptureUnsupported);
     check_device_fault();
   });
@@ -196,7 +201,7 @@ hipError_t hipEventDestroy(hipEvent_t event) {
   return locked([&] { destroy(event); });
 }
 hipError_t hipEventSynchronize(hipEvent_t event) {
-  return locked([&] { finished(event); });
+  return waiting([&] { finished(event); });
 }
 hipError_t hipEventQuery(hipEvent_t event) { return hipEventSynchronize(event); }
 
