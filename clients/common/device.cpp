@@ -64,6 +64,10 @@ void copy_bytes(void* to, const void* from, size_t bytes) {
   if (bytes > 0) check(hipMemcpy(to, from, bytes, hipMemcpyDefault), "A copy");
 }
 
+void queue_copy(void* to, const void* from, size_t bytes) {
+  if (bytes > 0) check(hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, nullptr), "A copy");
+}
+
 void repeat(std::byte* memory, size_t first_bytes, size_t bytes) {
   for (size_t done = first_bytes; done < bytes; done *= 2)
     copy_bytes(memory + done, memory, std::min(done, bytes - done));

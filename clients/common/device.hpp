@@ -35,6 +35,7 @@ using Event = Owner<hipEvent_t, hipEventDestroy>;
 DeviceMemory allocate(size_t bytes, bool managed = false);
 DeviceMemory upload(const void* from, size_t bytes);
 void copy_bytes(void* to, const void* from, size_t bytes);         // between any two kinds of memory
+void queue_copy(void* to, const void* from, size_t bytes);         // on the null stream, so `from` must last
 void repeat(std::byte* memory, size_t first_bytes, size_t bytes);  // fills device memory with copies of its start
 Stream make_stream(unsigned flags = hipStreamDefault);
 Event make_event();

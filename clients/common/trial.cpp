@@ -136,7 +136,7 @@ rocblas_status Trial::run(const Handle& handle) const {
 
 void Trial::Buffer::reset() {
   if (device) {
-    copy_bytes(device.get(), before.data(), before.size());
+    queue_copy(device.get(), before.data(), before.size());
   } else {
     std::ranges::copy(before, after.begin());
   }

@@ -34,12 +34,12 @@ class Region {
     if (mapping_ != nullptr) munmap(mapping_, length_);
   }
 
-  void write(int64_t at, const void* from, int64_t bytes) {
+  std::byte* open(int64_t at, int64_t bytes) {
     if (mapping_ != nullptr) {
       const int64_t ahead = (data - mapping_ + at) % page_;
       if (mprotect(data + at - ahead, ahead + bytes, PROT_READ | PROT_WRITE) != 0) fail("Cannot map a page");
     }
-    copy_bytes(data + at, from, bytes);
+    return data + at;
   }
 
   std::byte* data = nullptr;
@@ -90,7 +90,7 @@ void* argument_for(const Layout& operand, std::byte* memory, std::list<Region>& 
   if (!operand.by_pointer_array) return memory + (operand.start(0) * operand.type->size);
   const std::vector<std::byte*> pointers = operand.pointer_array(memory);
   const auto bytes = static_cast<int64_t>(pointers.size() * sizeof(void*));
-  regions.emplace_back(bytes, at_end).write(0, static_cast<const void*>(pointers.data()), bytes);
+  copy_bytes(regions.emplace_back(bytes, at_end).open(0, bytes), static_cast<const void*>(pointers.data()), bytes);
   return regions.back().data;
 }
 
@@ -130,9 +130,9 @@ void expect_right_elsewhere(const Handle& handle, Trial& trial, const Problem& m
         for (const Piece& piece : all) bytes = std::max(bytes, piece.to + piece.bytes);
         Region& region =
             large != nullptr && bytes > 1 << 28 ? regions.emplace_back(large) : regions.emplace_back(bytes, at_end);
-        for (const Piece& piece : all) region.write(piece.to, memory + piece.from, piece.bytes);
+        for (const Piece& piece : all) queue_copy(region.open(piece.to, piece.bytes), memory + piece.from, piece.bytes);
         returns.emplace_back([=, &region] {
-          for (const Piece& piece : all) copy_bytes(memory + piece.from, region.data + piece.to, piece.bytes);
+          for (const Piece& piece : all) queue_copy(memory + piece.from, region.data + piece.to, piece.bytes);
         });
         return region.data;
       });

@@ -82,7 +82,7 @@ void expect_capture_unspoiled(const std::function<void()>& on_another_thread) {
 // Logs and numerics checks make calls wait.
 TEST(Threads, EveryFamilyRunsBesideACapture) {
   const Variable layers("ROCBLAS_LAYER", "3"), path("ROCBLAS_LOG_PATH", "/dev/null");
-  const Variable numerics("ROCBLAS_CHECK_NUMERICS", "4");
+  const Variable numerics("ROCBLAS_CHECK_NUMERICS", "8");  // scans, and says nothing of the NaN in unread outputs
   Random random = seeded("beside a capture");
   std::list<Trial> trials = trials_that_share_memory();
   for (const std::string_view family : described_families()) {
