@@ -52,8 +52,7 @@ template <class... Parameters> hipError_t call(cudaError_t (*function)(Parameter
 // CUDA's blocking copy returns once pageable data is staged, and a non-blocking stream does not wait for the rest.
 hipError_t completed(hipError_t copy) {
   if (copy != hipSuccess) return copy;
-  cudaStreamCaptureMode mode =
-      cudaStreamCaptureModeRelaxed;  // so that the wait spoils no capture that the copy did not
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;  // so that the wait spoils nobody's capture
   cudaThreadExchangeStreamCaptureMode(&mode);
   const hipError_t error = call(cudaStreamSynchronize, cudaStreamLegacy);
   cudaThreadExchangeStreamCaptureMode(&mode);
