@@ -42,6 +42,7 @@ message(STATUS "HIP ${hip}, for ${ROOK_AMD_TARGETS}")
 set(kernel_options -xhip --rocm-path=${HIP_ROOT} --rocm-device-lib-path=${HIP_BITCODE} --offload-compress
   -fno-strict-aliasing -fno-gpu-flush-denormals-to-zero
   -Wno-for-loop-analysis # it misses what a lambda changes
+  -Xarch_device -mllvm=-inline-threshold=100000 # a lambda that stays a call takes its captures to memory
   -ffp-contract=on # more freedom makes dot-product instructions, which flush subnormals
   -mcumode)        # keeps a block on one of RDNA's paired compute units, next to its LDS
 list(TRANSFORM ROOK_AMD_TARGETS PREPEND --offload-arch= OUTPUT_VARIABLE targets)
