@@ -225,7 +225,7 @@ TEST(Triangular, AnInfinityReachesOnlyWhatDependsOnIt) {
   for (const Handle& handle : {Handle(), fma_handle()}) {
     for (const char* family : {"trmm", "trsm"}) {
       for (const Problem& variant : one_of_each_type(family)) {
-        expect_infinity_contained(handle, variant, 11, 40);
+        for (const int64_t order : {11, 150}) expect_infinity_contained(handle, variant, order, 40);
         for (const auto [order, count] : thin_shapes()) expect_infinity_contained(handle, variant, order, count);
       }
     }
