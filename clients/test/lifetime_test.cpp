@@ -13,25 +13,10 @@
 #include "common/text.hpp"
 #include "test/environment.hpp"
 #include "test/gemm_support.hpp"
+#include "test/loan.hpp"
 
 namespace rook::client {
 namespace {
-
-class Loan {
- public:
-  Loan(const Handle& handle, size_t bytes) {
-    check(rocblas_device_malloc_alloc(handle, &loan_, 1, bytes));
-    check(rocblas_device_malloc_ptr(loan_, &data));
-  }
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
-  ~Loan() { EXPECT_EQ(rocblas_device_malloc_free(loan_), rocblas_status_success); }
-
-  void* data = nullptr;
-
- private:
-  rocblas_device_malloc_base* loan_ = nullptr;
-};
 
 int first_byte(const DeviceMemory& memory) {
   check(hipDeviceSynchronize());
@@ -151,7 +136,7 @@ TEST(Lifetime, GemmWhileAThreadEnds) {
   }).join();
 }
 
-// A reset takes away all that the runtime was told about the kernels.
+// The library asks for a kernel's shared memory once in a process, which must outlast a reset.
 TEST(Lifetime, ADeviceIsResetBetweenHandles) {
   for (int round = 0; round < 2; ++round) {
     check(hipDeviceReset());
@@ -217,9 +202,7 @@ TEST(Lifetime, ManyHandlesLeaveMemoryFlat) {
       check(rocblas_set_stream(handle, stream.get()));
       check(small(handle));
       if (made % period == 0) {
-        rocblas_device_malloc_base* loan = nullptr;
-        check(rocblas_device_malloc_alloc(handle, &loan, 1, size_t{1000}));
-        check(rocblas_device_malloc_free(loan));
+        borrow_and_return(handle, 1000);
         check(on_host(handle));
       }
       if (made % 100 == 0) check(counting(handle));

@@ -6,6 +6,7 @@
 
 #include "common/text.hpp"
 #include "test/environment.hpp"
+#include "test/loan.hpp"
 
 namespace rook::client {
 namespace {
@@ -203,9 +204,7 @@ void expect_capturable(Trial& trial) {
   trial.reset();
   if (!replayed("Replayed from a graph: ")) return;
 
-  rocblas_device_malloc_base* loan = nullptr;
-  check(rocblas_device_malloc_alloc(handle, &loan, 1, size_t{2} << 20));
-  check(rocblas_device_malloc_free(loan));
+  borrow_and_return(handle, size_t{2} << 20);
   if (trial.problem.device_mode) {
     trial.problem.alpha *= -1;
     trial.problem.beta *= -1;

@@ -5,6 +5,7 @@
 
 #include "common/text.hpp"
 #include "test/environment.hpp"
+#include "test/loan.hpp"
 #include "test/support.hpp"
 
 extern "C" void rocblas_shutdown();
@@ -100,11 +101,7 @@ TEST(Threads, AWorkspaceGrowsAndEndsBesideACapture) {
   expect_capture_unspoiled([] {
     rocblas_initialize();
     const Handle handle;
-    for (const size_t bytes : {1 << 20, 4 << 20, 64 << 20}) {
-      rocblas_device_malloc_base* loan = nullptr;
-      check(rocblas_device_malloc_alloc(handle, &loan, 1, bytes));
-      check(rocblas_device_malloc_free(loan));
-    }
+    for (const size_t bytes : {1 << 20, 4 << 20, 64 << 20}) borrow_and_return(handle, bytes);
   });
 }
 
