@@ -1,8 +1,11 @@
 // The trace, bench and profile logs.
+#include <fcntl.h>
 #include <gtest/gtest.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -144,6 +147,10 @@ Problem distinctive(const Problem& variant, bool device_mode) {
   return p;
 }
 
+rocblas_status swap_nothing(rocblas_handle handle, int step = 1) {
+  return rocblas_sswap(handle, 0, nullptr, 1, nullptr, step);
+}
+
 class Log : public testing::Test {
  protected:
   void TearDown() override { std::filesystem::remove(path_); }
@@ -242,7 +249,7 @@ TEST_F(Log, NewHandleReplacesARemovedFile) {
   const Handle first;
   std::filesystem::remove(path_);
   const Handle second;
-  check(rocblas_sswap(first, 0, nullptr, 1, nullptr, 1));
+  check(swap_nothing(first));
   EXPECT_EQ(new_lines().size(), 1U);
 }
 
@@ -251,7 +258,7 @@ TEST_F(Log, TwoSpellingsOfAPathShareTheFile) {
   const Variable other("ROCBLAS_LOG_BENCH_PATH", path_.parent_path() / "." / path_.filename());
   const Handle handle;
   new_lines();
-  check(rocblas_sswap(handle, 0, nullptr, 1, nullptr, 1));
+  check(swap_nothing(handle));
   const Lines lines = new_lines();
   ASSERT_EQ(lines.size(), 2U);
   EXPECT_TRUE(lines[0].starts_with("rocblas_sswap,0,") && lines[1].starts_with("./rocblas-bench -f swap"));
@@ -264,7 +271,7 @@ TEST_F(Log, AForkedChildNeitherHangsNorRepeatsTheProfile) {
   {
     const std::jthread caller([&](const std::stop_token& stop) {
       do {
-        check(rocblas_sswap(handle, 0, nullptr, 1, nullptr, 1));
+        check(swap_nothing(handle));
       } while (!stop.stop_requested());
     });
     for (int children = 0; children < 20; ++children) {
@@ -298,6 +305,171 @@ TEST_F(Log, PathThatCannotBeOpenedGetsOneMessage) {
   rocblas_shutdown();
   EXPECT_EQ(testing::internal::GetCapturedStderr(),
             concat("rookBLAS: not logging to ", path_.string(), "/log: No such file or directory\n"));
+}
+
+TEST_F(Log, AFullDiskGetsOneMessage) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // the message comes once in a process
+  const Variable path("ROCBLAS_LOG_PATH", "/dev/full");
+  const auto use_and_exit = [] {
+    for (int handles = 0; handles < 2; ++handles) check(swap_nothing(Handle()));
+    std::exit(0);
+  };
+  for (const char* layer : {"4", "7"}) {
+    const Variable layers("ROCBLAS_LAYER", layer);
+    EXPECT_EXIT(use_and_exit(), testing::ExitedWithCode(0),
+                "^rookBLAS: not logging to /dev/full: No space left on device\n$");
+  }
+}
+
+TEST_F(Log, ProfileKeepsTheOrderOfFirstCalls) {
+  constexpr int distinct = 1000;
+  const Variable layers("ROCBLAS_LAYER", "4");
+  on_threads(4, [](int) {
+    const Handle handle;
+    for (int step = 0; step < distinct; ++step) check(swap_nothing(handle, step));
+  });
+  Lines lines = new_lines();
+  EXPECT_EQ(lines.size(), size_t{distinct});
+  for (const std::string& line : lines) ASSERT_TRUE(line.ends_with("call_count: 4 }")) << line;
+
+  const Handle handle;
+  for (const int step : {-3, -1, -2, -1}) check(swap_nothing(handle, step));
+  lines = new_lines();
+  for (std::string& line : lines) line.erase(0, line.find("incy"));
+  EXPECT_EQ(lines, (Lines{"incy: -3, call_count: 1 }", "incy: -1, call_count: 2 }", "incy: -2, call_count: 1 }"}));
+}
+
+// The status of a child in which the handler of SIGALRM calls exit().
+int status_of_child(const std::function<void()>& work) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) {
+    std::signal(SIGALRM, [](int) { std::exit(0); });  // NOLINT(bugprone-signal-handler): as many programs do
+    sigevent end_of_a_hang{.sigev_signo = SIGKILL, .sigev_notify = SIGEV_SIGNAL};
+    const itimerspec late{.it_value = {.tv_sec = 60}};
+    timer_t timer{};
+    timer_create(CLOCK_MONOTONIC, &end_of_a_hang, &timer);
+    timer_settime(timer, 0, &late, nullptr);
+    work();
+    _exit(1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+class LogAtExit : public Log {
+ protected:
+  void SetUp() override {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    GTEST_SKIP() << "A sanitizer's own work at exit takes locks";
+#endif
+    if (on_gpu()) GTEST_SKIP() << "A GPU's runtime does not survive a fork";
+  }
+};
+
+TEST_F(LogAtExit, ASignalMayLandAnywhereInACall) {
+  for (const char* layer : {"1", "2", "4"}) {
+    const Variable layers("ROCBLAS_LAYER", layer);
+    const Handle handle;
+    const auto call_for_ever = [&] {
+      swap_nothing(handle);
+      ualarm(2000, 0);
+      for (int step = 0;; ++step) swap_nothing(handle, step);
+    };
+    for (int run = 0; run < 30; ++run) {
+      new_lines();
+      ASSERT_EQ(status_of_child(call_for_ever), 0) << layer;
+      EXPECT_NE(new_lines().at(0).find("swap"), std::string::npos) << layer;
+    }
+  }
+}
+
+// The signal lands while a FIFO keeps the library waiting: without a reader in open(), and with an idle one in write().
+TEST_F(LogAtExit, ExitHandlersMayCallTheLibrary) {
+  const Variable layers("ROCBLAS_LAYER", "4");
+  const Handle first;
+  const std::string fifo = concat(path_.string(), "-fifo");
+  ASSERT_EQ(mkfifo(fifo.c_str(), 0600), 0);
+  for (const bool has_reader : {false, true}) {
+    const auto get_stuck = [&] {
+      std::atexit([] {
+        setenv("ROCBLAS_LAYER", "4", 1);
+        rocblas_handle last = nullptr;
+        rocblas_create_handle(&last);
+        swap_nothing(last, 77);
+      });
+      if (has_reader) open(fifo.c_str(), O_RDWR);
+      setenv("ROCBLAS_LAYER", "1", 1);
+      setenv("ROCBLAS_LOG_TRACE_PATH", fifo.c_str(), 1);
+      alarm(1);
+      rocblas_handle handle = nullptr;
+      rocblas_create_handle(&handle);
+      for (;;) swap_nothing(handle);
+    };
+    EXPECT_EQ(status_of_child(get_stuck), 0) << has_reader;
+    const Lines lines = new_lines();
+    EXPECT_TRUE(lines.size() == 1 && lines[0].ends_with("incy: 77, call_count: 1 }")) << has_reader;
+  }
+  std::filesystem::remove(fifo);
+}
+
+// What `work` writes to stderr when that is a small pipe, whose slow reader interrupts it with signals.
+Lines through_a_slow_pipe(int flags, const std::function<void()>& work) {
+  int ends[2] = {};
+  if (pipe(ends) != 0) fail("There is no pipe");
+  fcntl(ends[1], F_SETPIPE_SZ, 4096);
+  fcntl(ends[1], F_SETFL, flags);
+  struct sigaction interrupt{}, before{};
+  interrupt.sa_handler = [](int) {};
+  sigaction(SIGUSR1, &interrupt, &before);
+  const int saved = dup(STDERR_FILENO);
+  dup2(ends[1], STDERR_FILENO);
+  close(ends[1]);
+
+  std::string text;
+  std::thread reader([&, writer = pthread_self()] {
+    char bytes[512];
+    for (ssize_t count = 0; (count = read(ends[0], bytes, sizeof bytes)) > 0;) {
+      text.append(bytes, count);
+      pthread_kill(writer, SIGUSR1);
+      usleep(500);
+    }
+  });
+  EXPECT_NO_THROW(work());
+  dup2(saved, STDERR_FILENO);
+  reader.join();
+  close(saved);
+  close(ends[0]);
+  sigaction(SIGUSR1, &before, nullptr);
+  const auto lines = split(text, "\n");
+  return {lines.begin(), lines.end()};
+}
+
+TEST_F(Log, InterruptedAndNonBlockingWritesLoseNothing) {
+  unsetenv("ROCBLAS_LOG_PATH");
+  const auto count_starting = [](const Lines& lines, std::string_view start) {
+    return std::ranges::count_if(lines, [&](const std::string& line) { return line.starts_with(start); });
+  };
+  const Trial scal(with(problem("scal", "s"), {{"n", 1}}));
+  for (const int flags : {0, O_NONBLOCK}) {
+    const Variable layers("ROCBLAS_LAYER", "6");
+    const Variable numerics("ROCBLAS_CHECK_NUMERICS", "1");
+    const Handle handle;
+    const Variable malformed("ROCBLAS_FORCE_FMA", std::string(20000, 'x'));  // whose message takes several writes
+    const Lines lines = through_a_slow_pipe(flags, [&] {
+      for (int call = 0; call < 200; ++call) check(scal.call()(handle));
+      for (int call = 0; call < 200; ++call) check(swap_nothing(handle, call));
+      rocblas_shutdown();
+      const Handle warns;
+    });
+    EXPECT_EQ(count_starting(lines, "./rocblas-bench -f "), 400);
+    EXPECT_EQ(count_starting(lines, "Function name:\trocblas_sscal "), 400);
+    EXPECT_EQ(count_starting(lines, "- { rocblas_function: "), 201);
+    ASSERT_EQ(lines.size(), 1002U);
+    EXPECT_TRUE(lines.back() == concat("rookBLAS: ignoring ROCBLAS_FORCE_FMA=", std::string(20000, 'x'),
+                                       ": it must be a whole number, zero or more"));
+  }
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
 
+#include "arch/output.hpp"
 #include "kernels/scan.hpp"
 
 namespace rook {
@@ -15,11 +15,10 @@ void report(unsigned mode, const char* function, Moment moment, unsigned found) 
   const bool abnormal = (found & (found_nan | found_infinity | (ignores_subnormals ? 0 : found_subnormal))) != 0;
   if ((mode & rocblas_check_numerics_mode_info) != 0 || (abnormal && (mode & rocblas_check_numerics_mode_warn) != 0)) {
     const auto has = [&](unsigned kind) { return (found & kind) != 0 ? 1 : 0; };
-    const std::string line =
-        fmt::format("Function name:\t{} :- {} :\t has_NaN {} has_zero {} has_Inf {} has_denorm {}\n", function,
-                    moment == Moment::before ? "Input" : "Output", has(found_nan), has(found_zero), has(found_infinity),
-                    has(found_subnormal));
-    std::fputs(line.c_str(), stderr);
+    const std::string line = fmt::format("Function name:\t{} :- {} :\t has_NaN {} has_zero {} has_Inf {} has_denorm {}",
+                                         function, moment == Moment::before ? "Input" : "Output", has(found_nan),
+                                         has(found_zero), has(found_infinity), has(found_subnormal));
+    write_line(STDERR_FILENO, line);
   }
   if (abnormal && (mode & rocblas_check_numerics_mode_fail) != 0) throw Error{rocblas_status_check_numerics_fail};
 }

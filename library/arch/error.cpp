@@ -1,10 +1,10 @@
 #include "arch/error.hpp"
 
-#include <cstdio>
+#include "arch/output.hpp"
 
 namespace rook {
 
-void warn(const char* message, const char* detail) { std::fprintf(stderr, "rookBLAS: %s%s\n", message, detail); }
+void warn(const char* message, const char* detail) { write_line(STDERR_FILENO, "rookBLAS: ", message, detail); }
 
 void throw_runtime_error(hipError_t error) {
   static_cast<void>(hipGetLastError());  // the status reports it, so the caller's next check must not
