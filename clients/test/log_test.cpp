@@ -297,6 +297,22 @@ TEST_F(Log, InternalLayerNamesThePlan) {
   EXPECT_NE(lines[0].find("_parts,rocblas_sgemv,N,4,50000,"), std::string::npos) << lines[0];
 }
 
+TEST_F(Log, EveryCallThatChangesMemoryNamesAPlan) {
+  const Variable layers("ROCBLAS_LAYER", "8");
+  const Handle handle;
+  for (const std::string_view family : described_families()) {
+    for (const bool zero_alpha : {false, true}) {
+      Problem p = typical_problem(variants(family).front());
+      if (zero_alpha) p.alpha = 0;
+      Trial trial(p);
+      const Lines lines = logged(handle, trial);
+      trial.fetch();
+      if (std::ranges::none_of(layouts(p), [&](const Layout& each) { return trial.changed(each.slot); })) continue;
+      EXPECT_TRUE(lines.size() == 1 && lines[0].starts_with("rocblas_internal,")) << p.command();
+    }
+  }
+}
+
 TEST_F(Log, PathThatCannotBeOpenedGetsOneMessage) {
   const Variable layers("ROCBLAS_LAYER", "7");
   const Variable path("ROCBLAS_LOG_PATH", path_ / "log");
@@ -368,11 +384,17 @@ class LogAtExit : public Log {
   }
 };
 
+// That includes malloc, where this program's own static destructors would hang. So the child ends before them.
 TEST_F(LogAtExit, ASignalMayLandAnywhereInACall) {
+  on_threads(2, [](int) {});  // malloc takes its lock only in a process that has had threads
   for (const char* layer : {"1", "2", "4"}) {
     const Variable layers("ROCBLAS_LAYER", layer);
     const Handle handle;
     const auto call_for_ever = [&] {
+      std::atexit([] {
+        rocblas_shutdown();
+        _exit(0);
+      });
       swap_nothing(handle);
       ualarm(2000, 0);
       for (int step = 0;; ++step) swap_nothing(handle, step);

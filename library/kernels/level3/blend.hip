@@ -119,6 +119,7 @@ void blend(Queue& queue, const Blend& p) {
   const auto is_turned = [](const Strided& x, const Scalar& factor) { return x.row_step != 1 && !factor.is(0); };
   // The cache turns a thin matrix well enough.
   const bool turns = !p.multiplies && lesser(p.m, p.n) > 16 && (is_turned(p.a, p.alpha) || is_turned(p.b, p.beta));
+  queue.plan = {turns ? "blend_turning" : "blend"};
   with_blas_type(p.c.type, [&]<class T>(T) { turns ? Turning<T>::run(queue, p) : Straight<T>::run(queue, p); });
 }
 

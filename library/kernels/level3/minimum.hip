@@ -77,6 +77,7 @@ template <class T> struct WithMinimum : Product {
 }  // namespace
 
 void multiply_with_minimum(Queue& queue, const Product& product, bool plus_min) {
+  queue.plan = {"minimum"};
   with_type<Half, float, double>(product.d.type, [&]<class T>(T) {
     using Kernel = WithMinimum<T>;
     const Size row_tiles = divide_up(product.m, Kernel::side), column_tiles = divide_up(product.n, Kernel::side);
