@@ -126,6 +126,20 @@ void read_scalar(Keys& keys, const std::string& name, Value& scalar) {
   scalar = {real, imaginary};
 }
 
+void read_flags(Keys& keys, int64_t& flags) {
+  const auto given = keys.all.find("flags");
+  if (given != keys.all.end() && given->second.value.find_first_of("0123456789") == 0)
+    return void(keys.read("flags", flags));
+  keys.choose("flags", flags,
+              {{"none", 0},
+               {"use_cu_efficiency", 2},
+               {"fp16_alt_impl", 4},
+               {"check_solution_index", 8},
+               {"fp16_alt_impl_round", 16},
+               {"stochastic_rounding", 32},
+               {"invalid", 0}});  // rocBLAS's word for any other value
+}
+
 void read_arguments(Keys& keys, Problem& p) {
   p.m = p.n = p.k = p.kl = p.ku = 128;
   for (const std::string_view name :
@@ -137,15 +151,7 @@ void read_arguments(Keys& keys, Problem& p) {
   }
   read_scalar(keys, "alpha", p.alpha);
   read_scalar(keys, "beta", p.beta);
-  // A log calls any combination of flags invalid.
-  keys.choose("flags", p.flags,
-              {{"none", 0},
-               {"use_cu_efficiency", 2},
-               {"fp16_alt_impl", 4},
-               {"check_solution_index", 8},
-               {"fp16_alt_impl_round", 16},
-               {"stochastic_rounding", 32},
-               {"invalid", 0}});
+  read_flags(keys, p.flags);
   keys.take("initialization", [&](const std::string& name) { p.initialization = initialization_named(name); });
   keys.choose("pointer_mode", p.device_mode, {{"host", 0}, {"device", 1}});
   keys.read_switch("hmm", p.managed);

@@ -179,6 +179,15 @@ TEST_F(BenchInput, ProfilesReplay) {
   EXPECT_EQ(profile_of("first.yaml", "second.yaml", concat("for ", count, " calls")), logged);
 }
 
+TEST_F(BenchInput, FlagsWithoutANameAreLoggedAsGiven) {
+  for (const char* flags : {"1", "6"}) {
+    const std::string call = concat("-f gemm_ex -m 2 -n 2 -k 2 -i 1 -j 0 --flags ", flags);
+    expect(call, 0, concat(",f32_r,0,0,", flags, ",atomics_"), "ROCBLAS_LAYER=1");
+    expect(call, 0, "rocblas-Gflops", "ROCBLAS_LAYER=4 ROCBLAS_LOG_PROFILE_PATH=calls.yaml");
+    expect("--yaml calls.yaml", 0, concat(" --solution_index 0 --flags ", flags, ' '), "ROCBLAS_LAYER=2");
+  }
+}
+
 TEST_F(BenchInput, AChipWithoutCodeGetsAStatusAndOneLine) {
   for (const char* text : {"rookBLAS: this build has no code for the GPU; rebuild with -DGPU_TARGETS=gfx803\n",
                            "rocblas_create_handle returned rocblas_status_arch_mismatch\n"}) {

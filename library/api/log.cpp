@@ -217,7 +217,7 @@ std::string text_of(rocblas_gemm_flags flags) {
     case rocblas_gemm_flags_check_solution_index: return "check_solution_index";
     case rocblas_gemm_flags_fp16_alt_impl_rnz: return "fp16_alt_impl_round";
     case rocblas_gemm_flags_stochastic_rounding: return "stochastic_rounding";
-    default: return "invalid";
+    default: return text_of(std::int64_t{flags});
   }
 }
 
