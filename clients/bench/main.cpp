@@ -1,5 +1,6 @@
 // rocblas-bench: its flags, and the choice of a mode.
 #include <CLI/CLI.hpp>
+#include <cstring>
 #include <future>
 #include <iostream>
 
@@ -200,8 +201,8 @@ void fit(Problem& problem, const Options& o, const CLI::App& app) {
   problem.fit(kept);
   for (const std::string& name : adjustable) {
     if (problem.get(name) == asked.get(name) || (tight && !given(name))) continue;
-    std::cout << concat("rocblas-bench INFO: ", name, " = ", asked.get(name), " does not fit, set ", name, " = ",
-                        problem.get(name), '\n');
+    print(concat("rocblas-bench INFO: ", name, " = ", asked.get(name), " does not fit, set ", name, " = ",
+                        problem.get(name)));
   }
 }
 
@@ -243,7 +244,7 @@ void name_ignored_flags(const Options& o, const CLI::App& app) {
 bool run(const Options& o, const CLI::App& app) {
   name_ignored_flags(o, app);
   select_device(o.device);
-  std::cout << concat(version(), "\nBack end: ", backend(), ". Device ", o.device, ": ", device_name(), ".\n");
+  print(concat(version(), "\nBack end: ", backend(), ". Device ", o.device, ": ", device_name(), '.'));
   if (o.seed && o.cases.empty() && o.sweep == 0) fail("--vary needs --cases or --sweep");
   if (o.sweep > 0) return race(draw_cases(o.sweep, o.seed.value_or(1)), {}, o.settings);
   if (o.start_up) return print_start_up(o.settings);
@@ -279,7 +280,10 @@ int bench(int argc, char** argv) {
     app.parse(argc, argv);
     if (argc == 1) throw CLI::CallForHelp();
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    std::ostringstream text;
+    app.exit(request, text);
+    print(text.view().substr(0, text.view().find_last_not_of('\n') + 1));
+    return 0;
   }
   if (!app.remaining().empty()) fail("Option ", app.remaining().front(), " is not defined.");
   return run(options, app) ? 0 : 1;
@@ -293,6 +297,8 @@ int main(int argc, char** argv) {
     return rook::client::bench(argc, argv);
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
-    return 255;
+  } catch (const rook::client::OutputFailure& failure) {
+    std::cerr << "Cannot write the output: " << std::strerror(failure.error) << '\n';
   }
+  return 255;
 }

@@ -1,6 +1,7 @@
 // What rocblas-bench can do. Each mode prints its results, and returns false if one of them was wrong.
 #pragma once
 
+#include <cerrno>
 #include <iostream>
 
 #include "bench/cases.hpp"
@@ -24,7 +25,15 @@ struct Settings {
   double round_ms = 20;
 };
 
-inline void print(const std::string& line) { std::cout << line << '\n' << std::flush; }
+// It is no std::exception, so it ends the run instead of failing one problem.
+struct OutputFailure {
+  int error;  // from errno
+};
+
+// All standard output goes through here.
+inline void print(std::string_view line) {
+  if (!(std::cout << std::string(line) + '\n' << std::flush)) throw OutputFailure{errno};
+}
 
 struct Timing {
   bool right;

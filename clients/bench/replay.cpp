@@ -36,15 +36,15 @@ void summarise(std::vector<Cost> costs, size_t listed) {
     total += cost.total();
     calls += product(cost.entry->call_count);
   }
-  constexpr const char* row = "{:>6} {:>12} {:>10} {:>12} {:>6}  {}\n";
-  std::cout << '\n' << fmt::format(row, "share", "total ms", "calls", "us a call", "line", "problem");
+  constexpr const char* row = "{:>6} {:>12} {:>10} {:>12} {:>6}  {}";
+  print('\n' + fmt::format(row, "share", "total ms", "calls", "us a call", "line", "problem"));
   for (const Cost& cost : std::span(costs).first(std::min(costs.size(), summary_rows))) {
-    std::cout << fmt::format(row, fmt::format("{:.1f}%", total > 0 ? 100 * cost.total() / total : 0),
-                             fmt::format("{:.3f}", cost.total() / 1e3), cost.entry->call_count,
-                             fmt::format("{:.2f}", cost.microseconds), cost.entry->line, label(cost.entry->problem));
+    print(fmt::format(row, fmt::format("{:.1f}%", total > 0 ? 100 * cost.total() / total : 0),
+                      fmt::format("{:.3f}", cost.total() / 1e3), cost.entry->call_count,
+                      fmt::format("{:.2f}", cost.microseconds), cost.entry->line, label(cost.entry->problem)));
   }
-  std::cout << fmt::format("Total: {:.3f} ms for {:.0f} calls, from {} of {} problems.\n", total / 1e3, calls,
-                           costs.size(), listed);
+  print(fmt::format("Total: {:.3f} ms for {:.0f} calls, from {} of {} problems.", total / 1e3, calls, costs.size(),
+                    listed));
 }
 
 }  // namespace

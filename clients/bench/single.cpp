@@ -13,7 +13,7 @@ class Csv {
  public:
   void argument(std::string_view name, std::string_view value) { add(name, ",", value); }
   void measure(std::string_view name, auto value) { add(name, ", ", concat(value)); }
-  [[nodiscard]] std::string text() const { return concat(header_, '\n', values_, '\n'); }
+  [[nodiscard]] std::string text() const { return concat(header_, '\n', values_); }
 
  private:
   void add(std::string_view name, std::string_view separator, std::string_view value) {
@@ -107,7 +107,7 @@ Timing time_problem(const Problem& problem, const Settings& settings) {
     for (size_t output = 0; settings.verify != 0 && output < verdict.norm_errors.size(); ++output) {
       csv.measure(concat("norm_error_", output + 1), verdict.norm_errors[output]);
     }
-    std::cout << csv.text() << std::flush;
+    print(csv.text());
   }
   if (!verdict.fault.empty()) std::cerr << concat("Wrong result: ", verdict.fault, '\n');
   return {verdict.fault.empty(), us};

@@ -26,7 +26,7 @@ class Bench : public testing::Test {
               std::string_view environment = {}) const {
     const auto bench = std::filesystem::read_symlink("/proc/self/exe").replace_filename("rocblas-bench");
     const std::string command =
-        concat("cd ", folder_, " && ", environment, ' ', bench, ' ', arguments, " >output 2>&1");
+        concat("cd ", folder_, " && ", environment, ' ', bench, " >output 2>&1 ", arguments);
     const int ended = std::system(command.c_str());  // NOLINT(bugprone-command-processor): the test's own command
     const std::string output = read("output");
     EXPECT_EQ(WEXITSTATUS(ended), status) << arguments << '\n' << output;
@@ -74,6 +74,15 @@ TEST_F(BenchInput, NamesWhatIsWrong) {
   expect("-f gemm -m 2000000000 -n 2000000000", 255, "GiB of device memory");
   expect("-f gemm_ex --algo 1 --solution_index 4294967297", 255, "does not fit in 32 bits");
   expect("-f axpy --incy 0 -v 1", 255, "With incy = 0, the output has no defined value");
+}
+
+TEST_F(BenchInput, SaysThatItsOutputCannotBeWritten) {
+  for (const char* arguments : {"-f scal", "--sweep 1 --round_ms 0", "--help", "--version"})
+    expect(concat(arguments, " >/dev/full"), 255, "Cannot write the output: No space left on device\n");
+  // Here the output fills up half way.
+  std::ofstream(folder_ / "list.yaml") << "- {function: sscal, N: [1, 2, 3], incx: [1, 2, 3]}";
+  expect("--yaml list.yaml >table", 255, "Cannot write the output: File too large\n", "trap '' XFSZ; ulimit -f 1;");
+  EXPECT_EQ(read("output"), "Cannot write the output: File too large\n");
 }
 
 TEST_F(BenchInput, NamesFlagsThatHaveNoEffect) {
