@@ -48,6 +48,8 @@ struct Options {
       {"--stride_d", "stride_d", 16384, "Of D"},
       {"--stride_x", "stride_x", 16384, "Of x"},
       {"--stride_y", "stride_y", 16384, "Of y"},
+      {"--alpha_stride", "alpha_stride", 0, "Not 0: each member of a batch has its own alpha, in device memory"},
+      {"--beta_stride", "beta_stride", 0, "The same for beta"},
       {"--algo", "algo", 0, "gemm_ex: 1 makes --solution_index count"},
       {"--solution_index", "solution_index", 0, "gemm_ex: the plan"},
       {"--flags", "flags", 0, "gemm_ex: rocblas_gemm_flags"},
@@ -214,6 +216,7 @@ Problem make_problem(const Options& o, const CLI::App& app) {
   if (app.count("--alpha") + app.count("--alphai") > 0) problem.alpha = {o.alpha, o.alpha_imaginary};
   if (app.count("--beta") + app.count("--betai") > 0) problem.beta = {o.beta, o.beta_imaginary};
   problem.initialization = initialization_named(o.initialization);
+  problem.device_mode |= problem.has_scalar_strides();
   if (!o.pointer_mode.empty()) problem.device_mode = o.pointer_mode == "device";
   problem.out_of_place = o.out_of_place;
   problem.misaligned = o.misaligned;
@@ -256,6 +259,7 @@ bool run(const Options& o, const CLI::App& app) {
   }
   const Problem problem = make_problem(o, app);
   if (!o.settings.peer.empty() || o.settings.all_solutions) {
+    if (problem.has_scalar_strides()) fail("--alpha_stride and --beta_stride exclude --peer and --all_solutions");
     return race({{"-", std::string(problem.function->name), problem}}, {}, o.settings);
   }
   if (o.parallel_devices == 0) return time_problem(problem, o.settings).right;

@@ -142,8 +142,8 @@ void read_flags(Keys& keys, int64_t& flags) {
 
 void read_arguments(Keys& keys, Problem& p) {
   p.m = p.n = p.k = p.kl = p.ku = 128;
-  for (const std::string_view name :
-       split("m n k kl ku batch_count algo geam_ex_op lda ldb ldc ldd incx incy solution_index")) {
+  for (const std::string_view name : split("m n k kl ku batch_count algo geam_ex_op lda ldb ldc ldd incx incy "
+                                           "solution_index alpha_stride beta_stride")) {
     if (int64_t value = 0; keys.read(name, value, INT64_MIN)) p.set(name, value);
   }
   for (const std::string_view name : split("transa transb uplo side diag")) {
@@ -153,6 +153,7 @@ void read_arguments(Keys& keys, Problem& p) {
   read_scalar(keys, "beta", p.beta);
   read_flags(keys, p.flags);
   keys.take("initialization", [&](const std::string& name) { p.initialization = initialization_named(name); });
+  p.device_mode |= p.has_scalar_strides();
   keys.choose("pointer_mode", p.device_mode, {{"host", 0}, {"device", 1}});
   keys.read_switch("hmm", p.managed);
   keys.read_switch("outofplace", p.out_of_place);

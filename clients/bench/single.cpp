@@ -77,6 +77,7 @@ Timing time_problem(const Problem& problem, const Settings& settings) {
   Trial::require_room(problem, checked, product(copies));
   const Handle handle(settings.workspace);
   handle.set_device_mode(problem.device_mode);
+  set_scalar_strides(handle, problem);
   if (settings.atomics)
     check(rocblas_set_atomics_mode(handle, *settings.atomics ? rocblas_atomics_allowed : rocblas_atomics_not_allowed));
   if (settings.math_mode != 0) check(rocblas_set_math_mode(handle, rocblas_xf32_xdl_math_op));

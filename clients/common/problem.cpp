@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "common/device.hpp"
 #include "common/routine.hpp"
 #include "common/text.hpp"
 
@@ -46,13 +47,21 @@ void with_field(auto& p, std::string_view name, const auto& use) {
                      is("batch_count", p.batch_count) || is("trans", p.trans_a) || is("transa", p.trans_a) ||
                      is("transb", p.trans_b) || is("uplo", p.uplo) || is("side", p.side) || is("diag", p.diag) ||
                      is("algo", p.algo) || is("solution_index", p.solution_index) || is("flags", p.flags) ||
-                     is("geam_ex_op", p.geam_ex_op) || is("outofplace", p.out_of_place) || is_of_slot("ld", p.step) ||
-                     is_of_slot("inc", p.step) || is_of_slot("stride_", p.stride);
+                     is("geam_ex_op", p.geam_ex_op) || is("outofplace", p.out_of_place) ||
+                     is("alpha_stride", p.alpha_stride) || is("beta_stride", p.beta_stride) ||
+                     is_of_slot("ld", p.step) || is_of_slot("inc", p.step) || is_of_slot("stride_", p.stride);
   if (!known) fail("The clients know no argument ", name);
 }
 
 // Sizes that overflow are refused later, for want of memory.
 int64_t saturated(double count) { return static_cast<int64_t>(std::min(count, 0x1p62)); }
+
+// The distance between the scalars of a batch's members, or 0 if they share one.
+int64_t scalar_stride(const Problem& p, Slot slot) {
+  static const auto heeding = split("scal scal_ex axpy axpy_ex gemv symv sbmv spmv hemv ger geru gerc syr");
+  if (p.function->form == Form::plain || std::ranges::count(heeding, p.function->family) == 0) return 0;
+  return slot == Slot::alpha ? p.alpha_stride : p.beta_stride;
+}
 
 std::string operand_flags(const Problem& p, const Layout& operand) {
   std::ostringstream text;
@@ -154,7 +163,9 @@ std::string Problem::command() const {
   for (const Layout& operand : layouts(*this)) line += operand_flags(*this, operand);
   if (function->wide) line += " --api 1";
   if (out_of_place) line += " --outofplace";
-  if (device_mode) line += " --pointer_mode device";
+  if (alpha_stride != 0) line += concat(" --alpha_stride ", alpha_stride);
+  if (beta_stride != 0) line += concat(" --beta_stride ", beta_stride);
+  if (device_mode || has_scalar_strides()) line += concat(" --pointer_mode ", device_mode ? "device" : "host");
   if (misaligned) line += " --misaligned";
   if (managed) line += " --HMM";
   if (initialization != Initialization::hpl)
@@ -211,6 +222,10 @@ std::vector<Layout> layouts(const Problem& problem) {
                    .on_host = parameter.follows_pointer_mode() && !problem.device_mode,
                    .by_pointer_array = form == Form::batched && slot < Slot::alpha};
     if (problem.out_of_place) operand.shape.overwrites.reset();
+    if (parameter.kind == Kind::scalar && scalar_stride(problem, slot) != 0) {
+      operand.stride = scalar_stride(problem, slot);
+      operand.members = std::max<int64_t>(1, problem.batch_count);
+    }
     if (parameter.is_result()) {
       operand.shape.read = false;
       operand.stride = 1;
@@ -232,6 +247,11 @@ PerSlot<bool> shareable(const Problem& problem) {
     if (const auto input = operand.shape.overwrites) slots[*input] = false;
   }
   return slots;
+}
+
+void set_scalar_strides(rocblas_handle handle, const Problem& problem) {
+  check(rocblas_set_batch_alpha_stride(handle, problem.alpha_stride));
+  check(rocblas_set_batch_beta_stride(handle, problem.beta_stride));
 }
 
 Call bind(const Problem& problem, const PerSlot<void*>& pointers) {

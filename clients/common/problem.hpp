@@ -36,6 +36,7 @@ struct Problem {
   Value alpha = 1, beta = 0;              // also the c and s of rot
   PerSlot<int64_t> step{.x = 1, .y = 1};  // lda to ldd, incx and incy
   PerSlot<int64_t> stride{};
+  int64_t alpha_stride = 0, beta_stride = 0;  // the handle's, which only some batched routines heed
   int64_t algo = 0, solution_index = 0, flags = 0, geam_ex_op = 0;
   bool out_of_place = false;
   bool device_mode = false;  // the pointer mode
@@ -47,6 +48,7 @@ struct Problem {
   [[nodiscard]] const Element& type_of(const Parameter& operand) const;
   [[nodiscard]] bool complex() const;
   [[nodiscard]] bool is(std::string_view family) const { return function->family == family; }
+  [[nodiscard]] bool has_scalar_strides() const { return alpha_stride != 0 || beta_stride != 0; }
   [[nodiscard]] bool transposed() const { return trans_a != rocblas_operation_none; }
   [[nodiscard]] const Element& summed_in() const;  // 16-bit types compute in single precision
 
@@ -108,6 +110,8 @@ std::vector<Layout> layouts(const Problem& problem);
 
 // The vectors and matrices that are only read, so that the members of a batch may share them.
 PerSlot<bool> shareable(const Problem& problem);
+
+void set_scalar_strides(rocblas_handle handle, const Problem& problem);
 
 Call bind(const Problem& problem, const PerSlot<void*>& pointers);
 

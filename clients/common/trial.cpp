@@ -37,6 +37,12 @@ Value conditioned(const Shape& shape, int64_t i, int64_t j, Value value) {
   return value / product(std::min(shape.rows, shape.below + shape.above));
 }
 
+// Members that have their own scalars get different ones. The first gets the problem's, and a zero stays zero.
+Value scalar_of_member(const Problem& problem, Slot slot, int64_t member) {
+  const Value first = slot == Slot::alpha ? problem.alpha : problem.beta;
+  return member == 0 ? first : first * product(member % 2 == 0 ? 1 : -1, 16 - (member % 7)) / 16.0;
+}
+
 bool finite(Value value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
 
 bool same(const std::vector<std::byte>& left, const std::vector<std::byte>& right) {
@@ -99,8 +105,8 @@ void Trial::fill(Buffer& buffer) const {
   // The seed depends on the problem alone, so that its bench line replays with the same data.
   Random random((draws_ << 48) + (bytes.size() * 16) + static_cast<uint64_t>(layout.slot));
   const auto adjust = problem.routine().adjust;
-  const auto next = [&](int64_t i, int64_t j) {
-    if (layout.parameter->kind == Kind::scalar) return layout.slot == Slot::alpha ? problem.alpha : problem.beta;
+  const auto next = [&](int64_t member, int64_t i, int64_t j) {
+    if (layout.parameter->kind == Kind::scalar) return scalar_of_member(problem, layout.slot, member);
     Value value = draw(problem.initialization, type, layout.slot, random);
     if (type.complex) value.imag(draw(problem.initialization, type, layout.slot, random));
     if (layout.shape.structure == Structure::triangular) value = conditioned(layout.shape, i, j, value);
@@ -110,7 +116,7 @@ void Trial::fill(Buffer& buffer) const {
     return value;
   };
   for (int64_t member = 0; member < layout.members; ++member) {
-    layout.for_each([&](int64_t i, int64_t j) { type.store(&bytes[buffer.position(member, i, j)], next(i, j)); });
+    layout.for_each([&](int64_t i, int64_t j) { type.store(&bytes[buffer.position(member, i, j)], next(member, i, j)); });
   }
 }
 
@@ -131,7 +137,11 @@ void* Trial::Buffer::place(bool managed) {
 
 rocblas_status Trial::run(const Handle& handle) const {
   handle.set_device_mode(problem.device_mode);
-  return call()(handle);
+  if (!problem.has_scalar_strides()) return call()(handle);
+  set_scalar_strides(handle, problem);
+  const rocblas_status status = call()(handle);
+  set_scalar_strides(handle, {});
+  return status;
 }
 
 void Trial::Buffer::reset() {
@@ -222,11 +232,16 @@ void Trial::compute_reference() {
   expected_.resize(problem.batch_count);
   for (int64_t member = 0; member < problem.batch_count; ++member) {
     Operands& operands = expected_[member];
+    Problem of_member = problem;
     for (const Buffer& buffer : buffers_) {
-      if (buffer.layout.parameter->kind != Kind::scalar)
-        operands[buffer.layout.slot] = buffer.input(member, traces_non_finite);
+      const Layout& layout = buffer.layout;
+      if (layout.parameter->kind != Kind::scalar) {
+        operands[layout.slot] = buffer.input(member, traces_non_finite);
+      } else if (layout.members > 1) {
+        (layout.slot == Slot::alpha ? of_member.alpha : of_member.beta) = buffer.input(member, false)(0);
+      }
     }
-    reference(problem, operands);
+    reference(of_member, operands);
     for (const Layout& layout : layouts_) {
       if (!layout.parameter->out) operands[layout.slot] = {};
     }

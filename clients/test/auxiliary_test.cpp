@@ -219,6 +219,23 @@ TEST(Scalars, MayLieInTheOutput) {
   }
 }
 
+// The clients know which routines heed the strides, and give the others one scalar between guards.
+TEST(Scalars, BatchStridesInEveryRoutine) {
+  const Handle handle;
+  Random random = seeded("scalar strides");
+  for (const std::string_view family : described_families()) {
+    std::vector<Problem> all = variants(family);
+    std::erase_if(all, [](const Problem& p) { return p.function->form == Form::plain || !p.function->has("alpha"); });
+    for (int done = 0; done < 6 && !all.empty(); ++done) {
+      Problem p = with(typical_problem(random.pick(all)), {{"batch_count", 5}});
+      p.device_mode = true;
+      p.alpha_stride = random.between(-2, 2);
+      p.beta_stride = random.between(-2, 2);
+      expect_right(handle, p);
+    }
+  }
+}
+
 TEST(Scalars, BatchStridesLeaveOtherRoutinesAlone) {
   const Handle handle;
   check(rocblas_set_batch_alpha_stride(handle, 1));

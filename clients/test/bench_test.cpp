@@ -188,6 +188,18 @@ TEST_F(BenchInput, ProfilesReplay) {
   EXPECT_EQ(profile_of("first.yaml", "second.yaml", concat("for ", count, " calls")), logged);
 }
 
+TEST_F(BenchInput, ScalarStridesReplay) {
+  const std::string gemv = "-f gemv_batched -m 5 -n 6 --batch_count 4 --beta 2 --alpha_stride 3 --beta_stride -2 ";
+  const char* logged = " --batch_count 4 --alpha_stride 3 --beta_stride -2 --pointer_mode device";
+  expect(gemv + "-v 1", 0, "norm_error_1", "ROCBLAS_LAYER=6 ROCBLAS_LOG_BENCH_PATH=log ROCBLAS_LOG_PATH=calls.yaml");
+  const std::string log = read("log");
+  expect(without(log.substr(0, log.find('\n')), "./rocblas-bench") + " -v 1", 0, logged, "ROCBLAS_LAYER=2");
+  expect("--yaml calls.yaml -v 1", 0, logged, "ROCBLAS_LAYER=2");
+  expect_of_yaml("- {function: saxpy_batched, batch_count: 3, alpha_stride: 1, norm_check: 1}", 0, "norm_error_1");
+  expect(gemv + "--pointer_mode host", 255, "rocblas_status_not_implemented");
+  expect(gemv + "--peer other.so", 255, "exclude --peer");
+}
+
 TEST_F(BenchInput, FlagsWithoutANameAreLoggedAsGiven) {
   for (const char* flags : {"1", "6"}) {
     const std::string call = concat("-f gemm_ex -m 2 -n 2 -k 2 -i 1 -j 0 --flags ", flags);

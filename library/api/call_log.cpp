@@ -50,6 +50,7 @@ void CallLog::setting(const char* name, rocblas_gemm_flags flags) {
 }
 
 void CallLog::scalar(Name name, const Scalar& scalar, const char* type_name, bool needed) {
+  ++scalar_count_;
   Scalar known = scalar;
   if (!needed && !host_pointers()) {
     known = Scalar::of(0);
@@ -94,17 +95,29 @@ std::string CallLog::traced_arguments() const {
   return line + text_of(handle_.atomics_mode);
 }
 
+// Whether a stride is used or refused depends on the pointer mode, so that comes too.
+Fields CallLog::scalar_strides() const {
+  Fields fields;
+  if (entry.form == Form::plain) return fields;
+  if (scalar_count_ > 0 && handle_.alpha_stride != 0) fields.add("alpha_stride", text_of(handle_.alpha_stride));
+  if (scalar_count_ > 1 && handle_.beta_stride != 0) fields.add("beta_stride", text_of(handle_.beta_stride));
+  if (!fields.all.empty()) fields.add("pointer_mode", host_pointers() ? "host" : "device");
+  return fields;
+}
+
 void CallLog::write() const {
   if ((handle_.layers & rocblas_layer_mode_log_trace) != 0) write_log(Log::trace, name + ',' + traced_arguments());
   if (only_traced) return;
+  const Fields strides = scalar_strides();
 
   if ((handle_.layers & rocblas_layer_mode_log_bench) != 0 && replayable) {
     static constexpr const char* forms[] = {"", "_batched", "_strided_batched"};
     std::string function = family;
     function.insert(std::min(function.find("_ex"), function.size()), forms[static_cast<int>(entry.form)]);
     std::string line = fmt::format("./rocblas-bench {}-f {}", entry.wide ? "--api 1 " : "", function);
-    for (const auto& [id, label, text] : bench.all) {
-      line += fmt::format(" {}{} {}", label.size() == 1 ? "-" : "--", label, text);
+    for (const Fields* fields : {&bench, &strides}) {
+      for (const auto& [id, label, text] : fields->all)
+        line += fmt::format(" {}{} {}", label.size() == 1 ? "-" : "--", label, text);
     }
     // Only the mode that is not the bench's default is named. ABI 5 leaves a space in its place.
     const bool allowed = handle_.atomics_mode != rocblas_atomics_not_allowed;
@@ -118,7 +131,9 @@ void CallLog::write() const {
 
   if ((handle_.layers & rocblas_layer_mode_log_profile) != 0) {
     std::string line = fmt::format(R"(rocblas_function: "{}", atomics_mode: {})", name, text_of(handle_.atomics_mode));
-    for (const auto& [id, label, text] : profile.all) line += fmt::format(", {}: {}", label, text);
+    for (const Fields* fields : {&profile, &strides}) {
+      for (const auto& [id, label, text] : fields->all) line += fmt::format(", {}: {}", label, text);
+    }
     write_log(Log::profile, line);
   }
 }

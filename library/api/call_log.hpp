@@ -67,9 +67,11 @@ class CallLog {
  private:
   void add(Name name, const std::string& text, std::string_view quote = "");
   std::string traced_arguments() const;
+  Fields scalar_strides() const;
 
   Handle& handle_;
   bool has_precision_;
+  int scalar_count_ = 0;
 };
 
 }  // namespace rook
