@@ -10,7 +10,6 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS api/*.cpp routines/*.cpp kernels/*.cpp arch/*.cpp)
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS api/*.hip routines/*.hip kernels/*.hip arch/*.hip)
 rook_kernel_sources(${kernels})
-set_source_files_properties(api/version.cpp PROPERTIES COMPILE_DEFINITIONS ROCBLAS_ABI=${ROCBLAS_ABI})
 list(JOIN ROOK_AMD_TARGETS "\",\"" quoted)
 set_source_files_properties(arch/chip.cpp PROPERTIES COMPILE_DEFINITIONS ROOK_AMD_TARGETS="${quoted}")
 
@@ -31,6 +30,7 @@ target_link_libraries(rocblas PUBLIC hip::host PRIVATE fmt::fmt-header-only $<TA
 set_target_properties(rocblas PROPERTIES SOVERSION ${ROCBLAS_ABI} LINKER_LANGUAGE CXX)
 rook_export_only(rocblas exports.map)
 target_link_options(rocblas PRIVATE LINKER:-z,nodelete) # handles, queued kernels and graphs may outlive a dlclose
+include(${PROJECT_SOURCE_DIR}/cmake/version.cmake)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   return() # the remaining targets and tests are for work on rookBLAS itself

@@ -75,7 +75,7 @@ struct Options {
 std::string version() {
   std::array<char, 256> text{};
   check(rocblas_get_version_string(text.data(), text.size()));
-  return concat("rookBLAS, rocBLAS version ", text.data());
+  return concat("rocBLAS version: ", text.data());
 }
 
 void declare_problem(CLI::App& app, Options& o) {
@@ -204,7 +204,7 @@ void fit(Problem& problem, const Options& o, const CLI::App& app) {
   for (const std::string& name : adjustable) {
     if (problem.get(name) == asked.get(name) || (tight && !given(name))) continue;
     print(concat("rocblas-bench INFO: ", name, " = ", asked.get(name), " does not fit, set ", name, " = ",
-                        problem.get(name)));
+                 problem.get(name)));
   }
 }
 

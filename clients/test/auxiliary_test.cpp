@@ -57,6 +57,19 @@ TEST(Auxiliary, Texts) {
   EXPECT_STREQ(rocblas_status_to_string(rocblas_status_arch_mismatch), "rocblas_status_arch_mismatch");
 }
 
+TEST(Auxiliary, VersionNamesTheBuild) {
+  std::array<char, 64> version{}, commit{};
+  check(rocblas_get_version_string(version.data(), version.size()));
+  check(rocblas_get_commit_hash_string(commit.data(), commit.size()));
+  const std::string build = concat("rookBLAS-[0-9]+[.][0-9]+[.][0-9]+-", backend(), "-([0-9a-f]{12}(-dirty)?|unknown)");
+  const auto matches = [](const char* text, const std::string& pattern) {
+    return testing::Matcher<const char*>(testing::MatchesRegex(pattern)).Matches(text);
+  };
+  EXPECT_PRED2(matches, version.data(), "[45][.][0-9]+[.][0-9]+[.]" + build);
+  EXPECT_PRED2(matches, commit.data(), build);
+  EXPECT_TRUE(std::string_view(version.data()).ends_with(commit.data()));
+}
+
 TEST(Auxiliary, KnowsWhereAPointerPoints) {
   rocblas_initialize();
   int local = 0;

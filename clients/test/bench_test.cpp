@@ -62,6 +62,13 @@ TEST_F(Bench, PrintsRocblasColumns) {
          "N,N,130,3,4,(1: 2),130,(0: 0),128,130, 2, 10, ");
 }
 
+TEST_F(BenchInput, BannerNamesTheBuild) {
+  std::array<char, 64> version{};
+  check(rocblas_get_version_string(version.data(), version.size()));
+  for (const char* arguments : {"--version", "-f scal"})
+    expect(arguments, 0, concat("rocBLAS version: ", version.data(), '\n'));
+}
+
 TEST_F(BenchInput, NamesWhatIsWrong) {
   expect("--bogus", 255, "Option --bogus is not defined.");
   expect("-f gemmm", 255, "Invalid value for --function gemmm");

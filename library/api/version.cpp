@@ -1,17 +1,16 @@
-// All that depends on ROCBLAS_ABI, and the other fixed texts.
+// All that depends on ROCBLAS_ABI or the commit, and the other fixed texts.
 #include <iterator>
 #include <string_view>
 
 #include "api/handle.hpp"
+#include "commit.hpp"
 
 namespace {
 
-#define ROOK_TEXT(number) #number
-#define ROOK_VERSION(major, minor, patch) ROOK_TEXT(major) "." ROOK_TEXT(minor) "." ROOK_TEXT(patch) "."
-
-constexpr std::string_view version =
-    ROCBLAS_ABI == 4 ? "4.4.1." : ROOK_VERSION(ROCBLAS_VERSION_MAJOR, ROCBLAS_VERSION_MINOR, ROCBLAS_VERSION_PATCH);
-constexpr std::string_view commit_hash;
+// PyTorch's TunableOp trusts stored solution indices while the version is the same, so that must tell builds apart.
+// It is kept in a comma-separated file.
+constexpr std::string_view version = ROOK_ROCBLAS_VERSION "." ROOK_RELEASE "-" ROOK_COMMIT;
+constexpr std::string_view commit_hash = version.substr(sizeof ROOK_ROCBLAS_VERSION);
 
 rocblas_status give_text(std::string_view text, char* buffer, size_t length) {
   if (buffer == nullptr) return rocblas_status_invalid_pointer;
