@@ -7,7 +7,7 @@ set(CMAKE_CUDA_ARCHITECTURES OFF) # CMake 3.25 knows neither sm_90a nor nvcc's C
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 enable_language(CUDA)
 unset(CMAKE_CUDA_STANDARD_DEFAULT)
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit 12.5 REQUIRED) # the first with cudaGetDriverEntryPointByVersion
 
 if(NOT GPU_TARGETS)
   set(GPU_TARGETS sm_80 sm_90a)
