@@ -47,6 +47,10 @@ double Matrix::error_bound(int64_t i, int64_t j, double roundoff) const {
   return std::min(roundings, 4 * std::sqrt(roundings)) * roundoff * magnitudes[i + (j * rows)];
 }
 
+bool Matrix::may_cancel(int64_t i, int64_t j) const {
+  return std::abs((*this)(i, j).real()) < (1 - 1e-12) * magnitudes[i + (j * rows)];
+}
+
 Matrix operator+(Matrix left, const Matrix& right) {
   for (size_t at = 0; at < left.values.size(); ++at) {
     left.values[at] += right.values[at];

@@ -24,6 +24,9 @@ struct Matrix {
 
   // How far element (i, j) may be off, when each operation has that relative error.
   [[nodiscard]] double error_bound(int64_t i, int64_t j, double roundoff) const;
+
+  // False if the large terms behind a real element are known to have one sign.
+  [[nodiscard]] bool may_cancel(int64_t i, int64_t j) const;
 };
 
 inline double magnitude(Value value) { return std::abs(value.real()) + std::abs(value.imag()); }

@@ -45,6 +45,21 @@ Value scalar_of_member(const Problem& problem, Slot slot, int64_t member) {
 
 bool finite(Value value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
 
+bool has_nan(Value value) { return std::isnan(value.real()) || std::isnan(value.imag()); }
+
+// The result for which a value of the reference stands, if the stand-in has reached it.
+Value traced(Value value, bool from_nan) {
+  const auto part = [](double x) { return std::abs(x) < least_trace / 2 ? x : x * HUGE_VAL; };
+  return from_nan ? std::numeric_limits<double>::quiet_NaN() : Value(part(value.real()), part(value.imag()));
+}
+
+// For two values that are not finite. An infinity never has the wrong sign, whatever the order of the operations.
+bool are_alike(Value found, Value right, bool nan_is_open) {
+  const auto opposed = [](double x, double y) { return std::isinf(x) && x == -y; };
+  if (opposed(found.real(), right.real()) || opposed(found.imag(), right.imag())) return false;
+  return nan_is_open || has_nan(found) == has_nan(right);
+}
+
 bool same(const std::vector<std::byte>& left, const std::vector<std::byte>& right) {
   return left.size() == right.size() && std::memcmp(left.data(), right.data(), left.size()) == 0;
 }
@@ -116,7 +131,8 @@ void Trial::fill(Buffer& buffer) const {
     return value;
   };
   for (int64_t member = 0; member < layout.members; ++member) {
-    layout.for_each([&](int64_t i, int64_t j) { type.store(&bytes[buffer.position(member, i, j)], next(member, i, j)); });
+    layout.for_each(
+        [&](int64_t i, int64_t j) { type.store(&bytes[buffer.position(member, i, j)], next(member, i, j)); });
   }
 }
 
@@ -210,20 +226,28 @@ bool Trial::repeated() const {
   return std::ranges::all_of(buffers_, [](const Buffer& memory) { return same(memory.after, memory.verified); });
 }
 
-Matrix Trial::Buffer::input(int64_t member, bool made_finite) const {
-  const auto part = [&](double x) { return made_finite && !std::isfinite(x) ? std::copysign(stand_in, x) : x; };
+Matrix Trial::Buffer::input(int64_t member) const {
   const Shape& shape = layout.shape;
   Matrix whole(shape.rows, shape.columns);
   if (!shape.read) return whole;
   layout.for_each([&](int64_t i, int64_t j) {
-    const Value stored = layout.type->load(&before[position(member, i, j)]);
-    const Value value(part(stored.real()), part(stored.imag()));
+    const Value value = layout.type->load(&before[position(member, i, j)]);
     whole.set(i, j, value);
     if (shape.structure == Structure::symmetric) whole.set(j, i, value);
     if (shape.structure == Structure::hermitian) whole.set(j, i, i == j ? value.real() : std::conj(value));
   });
   for (int64_t i = 0; shape.unit && i < shape.rows; ++i) whole.set(i, i, 1);
   return whole;
+}
+
+void Trial::make_finite(Matrix& input) {
+  const auto part = [](double x) { return std::isfinite(x) ? x : std::copysign(stand_in, x); };
+  for (int64_t j = 0; j < input.columns; ++j) {
+    for (int64_t i = 0; i < input.rows; ++i) {
+      traces_nan_ |= has_nan(input(i, j));
+      if (!finite(input(i, j))) input.set(i, j, {part(input(i, j).real()), part(input(i, j).imag())});
+    }
+  }
 }
 
 void Trial::compute_reference() {
@@ -236,9 +260,10 @@ void Trial::compute_reference() {
     for (const Buffer& buffer : buffers_) {
       const Layout& layout = buffer.layout;
       if (layout.parameter->kind != Kind::scalar) {
-        operands[layout.slot] = buffer.input(member, traces_non_finite);
+        operands[layout.slot] = buffer.input(member);
+        if (traces_non_finite) make_finite(operands[layout.slot]);
       } else if (layout.members > 1) {
-        (layout.slot == Slot::alpha ? of_member.alpha : of_member.beta) = buffer.input(member, false)(0);
+        (layout.slot == Slot::alpha ? of_member.alpha : of_member.beta) = buffer.input(member)(0);
       }
     }
     reference(of_member, operands);
@@ -261,7 +286,7 @@ void Trial::compare(const Layout& output, std::vector<std::byte>& rest, Verdict&
     output.for_each([&](int64_t i, int64_t j) {
       const int64_t at = memory.position(member, i, j);
       const bool is_reached = traces_non_finite && !(magnitude(expected(i, j)) < least_trace);
-      const Value right = is_reached ? std::numeric_limits<double>::quiet_NaN() : expected(i, j);
+      const Value right = is_reached ? traced(expected(i, j), traces_nan_) : expected(i, j);
       Value found = type.load(&memory.after[at]);
       // A quick return leaves the imaginary part of a Hermitian diagonal as it was.
       const bool diagonal = output.shape.structure == Structure::hermitian && i == j;
@@ -272,10 +297,16 @@ void Trial::compare(const Layout& output, std::vector<std::byte>& rest, Verdict&
       if (expected.roundings > 0) tolerance += (type.roundoff * magnitude(right)) + (2 * type.smallest);
       tolerance += expected.roundings * problem.summed_in().smallest;  // any operation may underflow
       if (type.integer()) tolerance = 0;
-      if (!finite(found) && !finite(type.rounded(right))) return;
+      if (!finite(found) && !finite(type.rounded(right))) {
+        // Where infinite terms may have both signs, as after the first such row of a solve, their grouping decides
+        // between an infinity and NaN. So does the formula for a complex product: (inf + 0i)(1 + 0i) is inf + NaN i by
+        // the usual one, and inf + 0i if the factor is known to be real.
+        const bool nan_is_open = !traces_nan_ && (type.complex || expected.may_cancel(i, j));
+        if (are_alike(found, type.rounded(right), nan_is_open)) return;
+      }
       squared_error += std::norm(found - right);
       squared_norm += std::norm(right);
-      if (magnitude(found - right) <= tolerance || !verdict.fault.empty()) return;
+      if ((finite(found - right) && magnitude(found - right) <= tolerance) || !verdict.fault.empty()) return;
       verdict.fault = concat(std::setprecision(17), output.parameter->name, '(', i, ", ", j, ") of batch member ",
                              member, " is ", found, ", not ", right, " within ", std::setprecision(3), tolerance);
     });

@@ -25,9 +25,9 @@ class Trial {
 
   Problem problem;  // whatever does not move an operand may be changed between runs, such as the solution index
 
-  // For data with an infinity or NaN, which the zeros of the reference's whole matrices would spread too far. It then
-  // computes with a huge number instead. The results that this reaches must not be finite, and all others must be
-  // right.
+  // For data with an infinity or else a NaN, which the zeros of the reference's whole matrices would spread too far. It
+  // then computes with a huge number instead. The results that this reaches must be NaN, or the infinity of their sign,
+  // and all others must be right.
   bool traces_non_finite = false;
 
   [[nodiscard]] Call call() const { return bind(problem, pointers_); }
@@ -62,7 +62,7 @@ class Trial {
     [[nodiscard]] int64_t position(int64_t member, int64_t i, int64_t j) const {
       return guard + (layout.offset(member, i, j) * layout.type->size);
     }
-    [[nodiscard]] Matrix input(int64_t member, bool made_finite) const;
+    [[nodiscard]] Matrix input(int64_t member) const;
     void poison();
     void* place(bool managed);
     void reset();
@@ -70,6 +70,7 @@ class Trial {
   };
 
   void fill(Buffer& buffer) const;
+  void make_finite(Matrix& input);
   void compute_reference();
   void compare(const Layout& output, std::vector<std::byte>& rest, Verdict& verdict) const;
   [[nodiscard]] const Buffer& buffer(Slot slot) const { return buffers_[buffer_of_[slot]]; }
@@ -81,6 +82,7 @@ class Trial {
   PerSlot<size_t> buffer_of_;
   PerSlot<void*> pointers_;
   std::vector<Operands> expected_;  // the outputs of each member, once computed
+  bool traces_nan_ = false;
   double reference_us_ = 0;
 };
 

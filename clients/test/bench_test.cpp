@@ -25,8 +25,7 @@ class Bench : public testing::Test {
   void expect(const std::string& arguments, int status, std::string_view text,
               std::string_view environment = {}) const {
     const auto bench = std::filesystem::read_symlink("/proc/self/exe").replace_filename("rocblas-bench");
-    const std::string command =
-        concat("cd ", folder_, " && ", environment, ' ', bench, " >output 2>&1 ", arguments);
+    const std::string command = concat("cd ", folder_, " && ", environment, ' ', bench, " >output 2>&1 ", arguments);
     const int ended = std::system(command.c_str());  // NOLINT(bugprone-command-processor): the test's own command
     const std::string output = read("output");
     EXPECT_EQ(WEXITSTATUS(ended), status) << arguments << '\n' << output;
@@ -54,6 +53,29 @@ class BenchInput : public Bench {
     Bench::SetUp();
   }
 };
+
+// A wrong alpha gives the wrong sign, or a NaN, in place of an infinity.
+TEST(Verification, TellsInfinitiesAndNanApart) {
+  const Handle handle;
+  Problem p = with(problem("scal", "d"), {{"n", 1}});
+  p.alpha = 2;
+  for (const bool traces : {false, true}) {
+    for (const double alpha : {2.0, -2.0, double{NAN}}) {
+      Trial trial(p, [](Slot, int64_t, int64_t, Value) { return HUGE_VAL; });
+      trial.traces_non_finite = traces;
+      Call call = trial.call();
+      call["alpha"] = Word::to(&alpha);
+      check(call(handle));
+      EXPECT_EQ(trial.verify().fault.empty(), alpha == 2) << alpha << ", " << traces;
+    }
+    Trial of_nan(p, [](Slot, int64_t, int64_t, Value) { return NAN; });
+    of_nan.traces_non_finite = traces;
+    EXPECT_EQ(of_nan.verify().fault, "");
+    const double infinity = HUGE_VAL;
+    copy_bytes(of_nan.call()["x"], &infinity, sizeof infinity);
+    EXPECT_NE(of_nan.verify().fault, "") << traces;
+  }
+}
 
 TEST_F(Bench, PrintsRocblasColumns) {
   expect("-f gemm -r c -m 130 -n 3 -k 4 --alpha 1 --alphai 2 -v 1", 0,
