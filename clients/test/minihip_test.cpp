@@ -3,6 +3,7 @@
 #include <hip/hip_runtime_api.h>
 
 #include <array>
+#include <future>
 #include <numeric>
 #include <string>
 #include <thread>
@@ -186,6 +187,63 @@ TEST_F(Minihip, GraphOwnsWhatItAllocates) {
   ASSERT_HIP(hipMemcpyDtoDAsync(memory, scratch, size, stream));
   ASSERT_HIP(hipFreeAsync(scratch, stream));
   expect_replays_fill(5);
+}
+
+TEST_F(Minihip, GraphThatAllocatesHasNoCopies) {
+  void* scratch = nullptr;
+  hipGraph_t graph = nullptr, other = nullptr;
+  ASSERT_HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  ASSERT_HIP(hipMallocAsync(&scratch, size, stream));
+  ASSERT_HIP(hipFreeAsync(scratch, stream));
+  ASSERT_HIP(hipStreamEndCapture(stream, &graph));
+  EXPECT_EQ(hipGraphClone(&other, graph), hipErrorNotSupported);
+  hipGraphNode_t node = nullptr;
+  ASSERT_HIP(hipGraphCreate(&other, 0));
+  EXPECT_EQ(hipGraphAddChildGraphNode(&node, other, nullptr, 0, graph), hipErrorNotSupported);
+  hipGraphExec_t first = nullptr, second = nullptr;
+  ASSERT_HIP(hipGraphInstantiateWithFlags(&first, graph, 0));
+  EXPECT_EQ(hipGraphInstantiateWithFlags(&second, graph, 0), hipErrorNotSupported);
+  hipGraphExecUpdateResult result{};
+  EXPECT_EQ(hipGraphExecUpdate(first, other, &node, &result), hipErrorGraphExecUpdateFailure);
+  EXPECT_EQ(result, hipGraphExecUpdateErrorTopologyChanged);
+  ASSERT_HIP(hipGraphExecDestroy(first));
+  ASSERT_HIP(hipGraphDestroy(other));
+  ASSERT_HIP(hipGraphDestroy(graph));
+}
+
+// After an update, CUDA's instance holds the new graph's objects, and ROCm's still holds the old one's.
+TEST_F(Minihip, UserObjectsLastAsLongAsTheirGraphsAndInstances) {
+  static std::array<std::promise<void>, 2> ends;
+  ends = {};
+  const std::array ended{ends[0].get_future(), ends[1].get_future()};
+  const auto has_ended = [&](size_t i, int milliseconds) {
+    return ended.at(i).wait_for(std::chrono::milliseconds(milliseconds)) == std::future_status::ready;
+  };
+  std::array<hipGraph_t, 2> graphs{};
+  for (size_t i = 0; i < 2; ++i) {
+    hipUserObject_t object = nullptr;
+    const hipHostFn_t end = [](void* promise) { static_cast<std::promise<void>*>(promise)->set_value(); };
+    ASSERT_HIP(hipUserObjectCreate(&object, &ends.at(i), end, 1, hipUserObjectNoDestructorSync));
+    ASSERT_HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    ASSERT_HIP(hipMemsetAsync(memory, 1, size, stream));
+    ASSERT_HIP(hipStreamEndCapture(stream, &graphs.at(i)));
+    ASSERT_HIP(hipGraphRetainUserObject(graphs.at(i), object, 1, hipGraphUserObjectMove));
+  }
+  hipGraphExec_t instance = nullptr;
+  hipGraphNode_t culprit = nullptr;
+  hipGraphExecUpdateResult result{};
+  ASSERT_HIP(hipGraphInstantiateWithFlags(&instance, graphs[0], 0));
+  ASSERT_HIP(hipGraphDestroy(graphs[0]));
+  EXPECT_FALSE(has_ended(0, 20));
+  ASSERT_HIP(hipGraphExecUpdate(instance, graphs[1], &culprit, &result));
+  ASSERT_HIP(hipGraphDestroy(graphs[1]));
+  hipDeviceProp_t device{};
+  ASSERT_HIP(hipGetDeviceProperties(&device, 0));
+  const size_t kept = std::string(device.gcnArchName).starts_with("gfx") ? 0 : 1;
+  EXPECT_TRUE(has_ended(1 - kept, 10000));
+  EXPECT_FALSE(has_ended(kept, 20));
+  ASSERT_HIP(hipGraphExecDestroy(instance));
+  EXPECT_TRUE(has_ended(kept, 10000));
 }
 
 TEST_F(Minihip, CaptureFollowsEventsToOtherStreams) {

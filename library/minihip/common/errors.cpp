@@ -50,6 +50,7 @@ constexpr std::array descriptions{
     DESCRIBE(hipErrorStreamCaptureImplicit, "the null stream would depend on a capturing stream"),
     DESCRIBE(hipErrorCapturedEvent, "the event was last recorded in a capture"),
     DESCRIBE(hipErrorStreamCaptureWrongThread, "the capture began on another thread"),
+    DESCRIBE(hipErrorGraphExecUpdateFailure, "the graph cannot update this instance"),
     DESCRIBE(hipErrorUnknown, "unknown error")};
 #undef DESCRIBE
 

@@ -153,6 +153,7 @@ hipError_t hipStreamDestroy(hipStream_t stream) { return call(cudaStreamDestroy,
 hipError_t hipStreamQuery(hipStream_t stream) { return call(cudaStreamQuery, stream); }
 hipError_t hipStreamSynchronize(hipStream_t stream) { return call(cudaStreamSynchronize, stream); }
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) { return call(cudaStreamWaitEvent, stream, event, flags); }
+hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) { return call(cudaLaunchHostFunc, stream, function, data); }
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) { return call(cudaEventCreateWithFlags, event, flags & cuda_flag_bits); }
 hipError_t hipEventDestroy(hipEvent_t event) { return call(cudaEventDestroy, event); }
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) { return call(cudaEventRecord, event, stream); }
@@ -167,10 +168,41 @@ hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t g
 hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) { return call(cudaGraphLaunch, executable, stream); }
 hipError_t hipGraphDestroy(hipGraph_t graph) { return call(cudaGraphDestroy, graph); }
 hipError_t hipGraphExecDestroy(hipGraphExec_t executable) { return call(cudaGraphExecDestroy, executable); }
+
+hipError_t hipGraphCreate(hipGraph_t* graph, unsigned flags) { return call(cudaGraphCreate, graph, flags); }
+hipError_t hipGraphClone(hipGraph_t* clone, hipGraph_t original) { return call(cudaGraphClone, clone, original); }
+hipError_t hipGraphAddChildGraphNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* dependencies, size_t dependency_count, hipGraph_t child) {
+  return call(cudaGraphAddChildGraphNode, node, graph, dependencies, dependency_count, child);
+}
+hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t* nodes, size_t* count) { return call(cudaGraphGetNodes, graph, nodes, count); }
+hipError_t hipGraphNodeGetType(hipGraphNode_t node, hipGraphNodeType* type) { return call(cudaGraphNodeGetType, node, type); }
+
+hipError_t hipUserObjectCreate(hipUserObject_t* object, void* data, hipHostFn_t destroy, unsigned references, unsigned flags) { return call(cudaUserObjectCreate, object, data, destroy, references, flags); }
+hipError_t hipUserObjectRetain(hipUserObject_t object, unsigned count) { return call(cudaUserObjectRetain, object, count); }
+hipError_t hipUserObjectRelease(hipUserObject_t object, unsigned count) { return call(cudaUserObjectRelease, object, count); }
+hipError_t hipGraphRetainUserObject(hipGraph_t graph, hipUserObject_t object, unsigned count, unsigned flags) { return call(cudaGraphRetainUserObject, graph, object, count, flags); }
 // clang-format on
 
-// The count of optional parameters differs between CUDA 12 and 13, so `call` cannot serve.
-hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id) {
-  return report(
-      to_hip(cudaStreamGetCaptureInfo(to_cuda<cudaStream_t>(stream), to_cuda<cudaStreamCaptureStatus*>(status), id)));
+hipError_t hipGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph, hipGraphNode_t* error_node,
+                              hipGraphExecUpdateResult* result) {
+  if (!error_node || !result) return report(hipErrorInvalidValue);
+  cudaGraphExecUpdateResultInfo info{};
+  const hipError_t error = call(cudaGraphExecUpdate, executable, graph, &info);
+  *error_node = reinterpret_cast<hipGraphNode_t>(info.errorNode);
+  const bool hip_knows_it = info.result <= cudaGraphExecUpdateErrorUnsupportedFunctionChange;
+  *result = hip_knows_it ? static_cast<hipGraphExecUpdateResult>(info.result) : hipGraphExecUpdateError;
+  return error;
+}
+
+// CUDA 13 has renamed the form that also tells of each dependency's kind.
+hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id,
+                                      hipGraph_t* graph, const hipGraphNode_t** dependencies,
+                                      size_t* dependency_count) {
+#if CUDART_VERSION >= 13000
+  const auto get_info = cudaStreamGetCaptureInfo;
+#else
+  const auto get_info = cudaStreamGetCaptureInfo_v3;
+#endif
+  const cudaGraphEdgeData* kinds = nullptr;
+  return call(get_info, stream, status, id, graph, dependencies, dependencies ? &kinds : nullptr, dependency_count);
 }

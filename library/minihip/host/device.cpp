@@ -108,12 +108,17 @@ std::mutex tables;
 
 }  // namespace
 
-std::unique_lock<std::mutex> minihip::lock_tables() { return std::unique_lock(tables); }
+std::unique_lock<std::mutex> minihip::lock_tables() {
+  require(!in_user_object_destructor, hipErrorIllegalState);
+  return std::unique_lock(tables);
+}
 
 const hipDeviceProp_t& minihip::properties_of(int device) {
   require(device < machine().device_count && device >= 0, hipErrorInvalidDevice);
   return machine().properties;
 }
+
+bool minihip::poses_as_amd() { return std::string_view(machine().properties.gcnArchName).starts_with("gfx"); }
 
 int minihip::current_device() {
   machine();

@@ -8,8 +8,8 @@
 #include <condition_variable>
 #include <csignal>
 #include <list>
-#include <string_view>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "host/runtime.hpp"
@@ -88,6 +88,8 @@ Pool& pool() {
   return *current;
 }
 
+const KnownKernel* known_kernels = nullptr;
+
 bool fits(dim3 size, const int* limits) {
   const auto within = [](int64_t value, int limit) { return value >= 1 && value <= limit; };
   return within(size.x, limits[0]) && within(size.y, limits[1]) && within(size.z, limits[2]);
@@ -95,7 +97,7 @@ bool fits(dim3 size, const int* limits) {
 
 void check_limits(const Kernel& kernel) {
   const hipDeviceProp_t& device = properties_of(current_device());
-  const bool counts_threads_in_32_bits = std::string_view(device.gcnArchName).starts_with("gfx");
+  const bool counts_threads_in_32_bits = poses_as_amd();
   require(fits(kernel.grid, device.maxGridSize) && fits(kernel.block, device.maxThreadsDim) &&
               volume(kernel.block) <= max_block_threads &&
               !(counts_threads_in_32_bits && uint64_t{kernel.grid.x} * kernel.block.x > UINT32_MAX),
@@ -120,7 +122,7 @@ hipError_t launch(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream
   return guarded([&] {
     Kernel kernel{grid, block, shared_bytes, std::move(thread_body)};
     check_limits(kernel);
-    submit(stream, [kernel = std::move(kernel)] {
+    submit(stream, hipGraphNodeTypeKernel, [kernel = std::move(kernel)] {
       Grid run{kernel};
       pool().run(run);
       if (run.fault != hipSuccess) set_device_fault(run.fault);
@@ -128,6 +130,11 @@ hipError_t launch(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream
     });
   });
 }
+
+KnownKernel::KnownKernel(const char* name, bool (*suits_device)())
+    : name(name), suits_device(suits_device), next(std::exchange(known_kernels, this)) {}
+
+const KnownKernel* KnownKernel::first() { return known_kernels; }
 
 int wave_width() {
   static const int width = [] {

@@ -1,4 +1,6 @@
 // Device memory is heap memory, with a table that says what each block was allocated as.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -10,14 +12,16 @@ using namespace minihip;
 
 namespace {
 
-enum class Origin { device, graph, managed, pinned, registered };
+enum class Origin { device, graph, mapped, managed, pinned, registered };
+
+constexpr size_t granule = size_t{2} << 20;  // of mapped memory, as on NVIDIA GPUs
 
 struct Allocation {
   size_t bytes;
   Origin origin;
   int device;
   unsigned flags;
-  std::shared_ptr<void> storage;  // shared with the graphs that use it; null for registered memory
+  std::shared_ptr<void> storage;  // shared with the graphs that use it; null for mapped and registered memory
 
   [[nodiscard]] bool on_host() const { return origin == Origin::pinned || origin == Origin::registered; }
 };
@@ -36,10 +40,18 @@ const Table::value_type* overlapping(const void* pointer, size_t bytes = 1) {
   return address(pointer) < entry->first + entry->second.bytes ? &*entry : nullptr;
 }
 
+size_t free_bytes_on(int device) {
+  size_t left = properties_of(device).totalGlobalMem;
+  const auto lock = lock_tables();
+  for (const auto& [start, allocation] : allocations()) {
+    if (!allocation.on_host() && allocation.device == device) left -= std::min(left, allocation.bytes);
+  }
+  return left;
+}
+
 std::shared_ptr<void> new_storage(size_t bytes) {
   constexpr size_t alignment = 256;
   void* memory = nullptr;
-  require(bytes <= properties_of(current_device()).totalGlobalMem, hipErrorOutOfMemory);
   if (bytes == 0) return nullptr;
   require(posix_memalign(&memory, alignment, bytes) == 0, hipErrorOutOfMemory);
   return {memory, std::free};
@@ -56,6 +68,7 @@ hipError_t allocate(void** pointer, size_t bytes, Origin origin, unsigned flags 
     require(pointer);
     *pointer = nullptr;
     forbid_during_capture();
+    require(origin == Origin::pinned || bytes <= free_bytes_on(current_device()), hipErrorOutOfMemory);
     *pointer = enter(new_storage(bytes), bytes, origin, flags);
   });
 }
@@ -68,12 +81,12 @@ void release(void* pointer, std::initializer_list<Origin> allowed, hipError_t ot
   allocations().erase(entry);
 }
 
-// Rows that start inside an allocation must end inside it.
+// Rows that start inside an allocation must end inside it. Mapped ones may adjoin.
 void check_rows(const void* start, size_t pitch, size_t width, size_t height) {
   require(start);
   require(width <= pitch, hipErrorInvalidPitchValue);
   const auto lock = lock_tables();
-  if (const auto* entry = overlapping(start)) {
+  if (const auto* entry = overlapping(start); entry && entry->second.origin != Origin::mapped) {
     const size_t room = entry->first + entry->second.bytes - address(start);
     require(width <= room && height - 1 <= (room - width) / pitch);
   }
@@ -83,7 +96,9 @@ void check_rows(const void* start, size_t pitch, size_t width, size_t height) {
 
 void minihip::free_device_memory(int device) {
   const auto lock = lock_tables();
-  std::erase_if(allocations(), [&](const auto& entry) { return entry.second.device == device; });
+  std::erase_if(allocations(), [&](const auto& entry) {
+    return entry.second.device == device && entry.second.origin != Origin::mapped;
+  });
 }
 
 hipError_t hipMalloc(void** pointer, size_t bytes) { return allocate(pointer, bytes, Origin::device); }
@@ -98,8 +113,9 @@ hipError_t hipMallocAsync(void** pointer, size_t bytes, hipStream_t stream) {
   return guarded([&] {
     require(pointer);
     *pointer = nullptr;
+    require(bytes <= free_bytes_on(current_device()), hipErrorOutOfMemory);
     const auto storage = new_storage(bytes);
-    const bool captured = submit(stream, [storage] {});  // the step keeps the memory for as long as the graph lives
+    const bool captured = submit(stream, hipGraphNodeTypeMemAlloc, [storage] {});  // the node keeps the memory
     if (!captured) forbid_during_capture();
     *pointer = enter(storage, bytes, captured ? Origin::graph : Origin::device);
   });
@@ -114,7 +130,7 @@ hipError_t hipFree(void* pointer) {
 
 hipError_t hipFreeAsync(void* pointer, hipStream_t stream) {
   return guarded([&] {
-    const bool captured = submit(stream, [] {});
+    const bool captured = submit(stream, hipGraphNodeTypeMemFree, [] {});
     if (!captured) forbid_during_capture();
     release(pointer, {Origin::graph, captured ? Origin::graph : Origin::device});  // a graph frees only graph memory
   });
@@ -174,12 +190,79 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void
 
 hipError_t hipMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
   return guarded([&] {
-    const size_t total = properties_of(current_device()).totalGlobalMem;
-    size_t left = total;
+    if (free_bytes) *free_bytes = free_bytes_on(current_device());
+    if (total_bytes) *total_bytes = properties_of(current_device()).totalGlobalMem;
+  });
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): HIP chose this name.
+struct ihipMemGenericAllocationHandle {
+  size_t bytes;
+  int device;
+};
+
+hipError_t hipMemGetAllocationGranularity(size_t* bytes, const hipMemAllocationProp* properties,
+                                          hipMemAllocationGranularity_flags /*option*/) {
+  return guarded([&] {
+    require(bytes && properties);
+    *bytes = granule;
+  });
+}
+
+hipError_t hipMemAddressReserve(void** pointer, size_t bytes, size_t /*alignment*/, void* /*hint*/,
+                                unsigned long long flags) {
+  return guarded([&] {
+    require(pointer && bytes > 0 && bytes % granule == 0 && flags == 0);
+    void* addresses = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    require(addresses != MAP_FAILED, hipErrorOutOfMemory);
+    *pointer = addresses;
+  });
+}
+
+hipError_t hipMemAddressFree(void* pointer, size_t bytes) {
+  return locked([&] { require(pointer && bytes > 0 && !overlapping(pointer, bytes) && munmap(pointer, bytes) == 0); });
+}
+
+hipError_t hipMemCreate(hipMemGenericAllocationHandle_t* pages, size_t bytes, const hipMemAllocationProp* properties,
+                        unsigned long long flags) {
+  return guarded([&] {
+    require(properties && bytes > 0 && bytes % granule == 0 && flags == 0);
+    require(bytes <= free_bytes_on(properties->location.id), hipErrorOutOfMemory);
     const auto lock = lock_tables();
-    for (const auto& [start, allocation] : allocations()) left -= std::min(left, allocation.bytes);
-    if (free_bytes) *free_bytes = left;
-    if (total_bytes) *total_bytes = total;
+    create(pages, {bytes, properties->location.id});
+  });
+}
+
+hipError_t hipMemRelease(hipMemGenericAllocationHandle_t pages) {
+  return guarded([&] {
+    const auto lock = lock_tables();
+    require(live<ihipMemGenericAllocationHandle>().erase(pages) == 1);
+  });
+}
+
+// The pages come into being here, so they can be mapped at one place only.
+hipError_t hipMemMap(void* pointer, size_t bytes, size_t offset, hipMemGenericAllocationHandle_t pages,
+                     unsigned long long flags) {
+  return locked([&] {
+    require(pointer && bytes == valid(pages, hipErrorInvalidValue).bytes && offset == 0 && flags == 0);
+    require(!overlapping(pointer, bytes));
+    allocations()[address(pointer)] = {bytes, Origin::mapped, pages->device, 0, nullptr};
+    pages->bytes = 0;
+  });
+}
+
+hipError_t hipMemSetAccess(void* pointer, size_t bytes, const hipMemAccessDesc* accesses, size_t count) {
+  static_assert(hipMemAccessFlagsProtReadWrite == (PROT_READ | PROT_WRITE));
+  return guarded([&] { require(accesses && count > 0 && mprotect(pointer, bytes, accesses->flags) == 0); });
+}
+
+hipError_t hipMemUnmap(void* pointer, size_t bytes) {
+  return guarded([&] {
+    const auto lock = lock_tables();
+    const auto first = allocations().find(address(pointer));
+    require(first != allocations().end() && first->second.origin == Origin::mapped);
+    allocations().erase(first, allocations().lower_bound(address(pointer) + bytes));
+    require(mprotect(pointer, bytes, PROT_NONE) == 0 && madvise(pointer, bytes, MADV_DONTNEED) == 0);
   });
 }
 
@@ -187,7 +270,7 @@ hipError_t hipMemset2DAsync(void* to, size_t pitch, int value, size_t width, siz
   return guarded([&] {
     if (width == 0 || height == 0) return;
     check_rows(to, pitch, width, height);
-    submit(stream, [=] {
+    submit(stream, hipGraphNodeTypeMemset, [=] {
       for (size_t row = 0; row < height; ++row) std::memset(static_cast<char*>(to) + row * pitch, value, width);
     });
   });
@@ -200,7 +283,7 @@ hipError_t hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t 
     if (width == 0 || height == 0) return;
     check_rows(to, to_pitch, width, height);
     check_rows(from, from_pitch, width, height);
-    submit(stream, [=] {
+    submit(stream, hipGraphNodeTypeMemcpy, [=] {
       for (size_t row = 0; row < height; ++row)
         std::memmove(static_cast<char*>(to) + row * to_pitch, static_cast<const char*>(from) + row * from_pitch, width);
     });

@@ -1,11 +1,10 @@
-// Streams, events and graphs. Work runs when it is submitted, so a stream matters only while it captures, and the order
-// of submission is a valid order for replay. The rules of capture are a GPU's, so that breaking them shows here too.
+// Streams, events and captures. Work runs when it is submitted, so a stream matters only while it captures, and the
+// order of submission is a valid order for replay. The rules of capture are a GPU's, so that breaking them shows here
+// too.
 #include <chrono>
 #include <optional>
 #include <thread>
-#include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "host/runtime.hpp"
 
@@ -13,16 +12,15 @@ using namespace minihip;
 
 namespace {
 
-using Steps = std::vector<std::function<void()>>;
 using Clock = std::chrono::steady_clock;
 
 struct Capture {
   hipStream_t origin;
   hipStreamCaptureMode mode;
   unsigned long long id;
+  hipGraph_t graph;
   std::thread::id thread = std::this_thread::get_id();
   bool spoiled = false;
-  Steps steps{};
 
   [[noreturn]] void spoil(hipError_t cause) {
     spoiled = true;
@@ -43,32 +41,11 @@ struct ihipEvent_t {
   unsigned flags;
   std::optional<Clock::time_point> time{};          // if it was last recorded outside a capture
   std::optional<std::weak_ptr<Capture>> capture{};  // if it was last recorded inside one
+  hipStream_t stream = nullptr;                     // on which it was
 };
-
-struct ihipGraph {
-  std::shared_ptr<const Steps> steps;
-};
-
-struct hipGraphExec : ihipGraph {};
 // NOLINTEND(readability-identifier-naming)
 
 namespace {
-
-// The live objects of one kind, so that a stale handle gets an error. All of these need the tables' lock.
-template <class T> auto& live() { return immortal<std::unordered_map<T*, std::unique_ptr<T>>>(); }
-
-template <class T> T& valid(T* handle) {
-  require(live<T>().contains(handle), std::is_base_of_v<ihipGraph, T> ? hipErrorInvalidValue : hipErrorInvalidHandle);
-  return *handle;
-}
-
-template <class T> void create(T** handle, T object) {
-  require(handle);
-  auto owner = std::make_unique<T>(std::move(object));
-  T* address = owner.get();
-  live<T>()[address] = std::move(owner);
-  *handle = address;
-}
 
 template <class T> void destroy(T* handle) { live<T>().erase(&valid(handle)); }
 
@@ -107,11 +84,11 @@ const ihipEvent_t& finished(hipEvent_t event) {
   return *event;
 }
 
-hipError_t locked(auto&& body) {
-  return guarded([&] {
-    const auto lock = lock_tables();
-    body();
-  });
+// ROCm looks at the stream that recorded an event, and may crash if that is hipStreamLegacy.
+void refuse_as_rocm(const ihipEvent_t& awaited) {
+  if (awaited.stream == hipStreamLegacy) set_device_fault(hipErrorIllegalAddress);
+  const bool is_capturing = live<ihipStream_t>().contains(awaited.stream) && awaited.stream->capture;
+  require(!is_capturing, hipErrorStreamCaptureIsolation);
 }
 
 hipError_t waiting(auto&& body) {
@@ -125,11 +102,11 @@ bool is_mode(hipStreamCaptureMode mode) { return static_cast<unsigned>(mode) <= 
 
 }  // namespace
 
-bool minihip::submit(hipStream_t stream, std::function<void()> work) {
+bool minihip::submit(hipStream_t stream, hipGraphNodeType type, std::function<void()> work) {
   check_device_fault();
   auto lock = lock_tables();
   if (const auto capture = capture_for(stream)) {
-    capture->steps.push_back(std::move(work));
+    add_node(capture->graph, type, std::move(work));
     return true;
   }
   lock.unlock();
@@ -164,7 +141,10 @@ hipError_t hipStreamGetFlags(hipStream_t stream, unsigned* flags) {
 
 hipError_t hipStreamDestroy(hipStream_t stream) {
   return locked([&] {
-    if (const auto capture = valid(stream).capture; capture && capture->origin == stream) stop_capturing(capture);
+    if (const auto capture = valid(stream).capture; capture && capture->origin == stream) {
+      stop_capturing(capture);
+      destroy_graph(capture->graph);
+    }
     destroy(stream);
   });
 }
@@ -184,6 +164,7 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned fla
     const auto ours = capture_for(stream);
     if (!valid(event).capture) {
       if (ours && event->time && flags != hipEventWaitExternal) ours->spoil(hipErrorStreamCaptureIsolation);
+      if (poses_as_amd()) refuse_as_rocm(*event);
       return;
     }
     const auto theirs = event->capture->lock();
@@ -191,6 +172,13 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned fla
     if (is_null_stream(stream)) theirs->spoil(hipErrorStreamCaptureImplicit);
     if (ours && ours != theirs) ours->spoil(hipErrorStreamCaptureMerge);
     resolve(stream).capture = theirs;
+  });
+}
+
+hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
+  return guarded([&] {
+    require(function);
+    submit(stream, hipGraphNodeTypeHost, [=] { function(data); });
   });
 }
 
@@ -209,7 +197,7 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return locked([&] {
     const unsigned flags = valid(event).flags;
     const auto capture = capture_for(stream);
-    *event = capture ? ihipEvent_t{flags, std::nullopt, capture} : ihipEvent_t{flags, Clock::now()};
+    *event = capture ? ihipEvent_t{flags, std::nullopt, capture} : ihipEvent_t{flags, Clock::now(), {}, stream};
   });
 }
 
@@ -232,7 +220,7 @@ hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) 
     require(!is_null_stream(stream), hipErrorStreamCaptureUnsupported);
     ihipStream_t& origin = resolve(stream);
     require(!origin.capture, hipErrorIllegalState);
-    origin.capture = std::make_shared<Capture>(Capture{&origin, mode, ++last_id});
+    origin.capture = std::make_shared<Capture>(Capture{&origin, mode, ++last_id, new_graph()});
   });
 }
 
@@ -246,12 +234,16 @@ hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {
     require(capture->mode == hipStreamCaptureModeRelaxed || capture->thread == std::this_thread::get_id(),
             hipErrorStreamCaptureWrongThread);
     stop_capturing(capture);
+    if (capture->spoiled) destroy_graph(capture->graph);
     require(!capture->spoiled, hipErrorStreamCaptureInvalidated);
-    create(graph, {std::make_shared<const Steps>(std::move(capture->steps))});
+    *graph = capture->graph;
   });
 }
 
-hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id) {
+// Nodes run in the order in which they were added, so the next one need name none.
+hipError_t hipStreamGetCaptureInfo_v2(hipStream_t stream, hipStreamCaptureStatus* status, unsigned long long* id,
+                                      hipGraph_t* graph, const hipGraphNode_t** dependencies,
+                                      size_t* dependency_count) {
   return locked([&] {
     require(status);
     const auto& capture = resolve(stream).capture;
@@ -259,6 +251,9 @@ hipError_t hipStreamGetCaptureInfo(hipStream_t stream, hipStreamCaptureStatus* s
     if (!capture) return;
     *status = capture->spoiled ? hipStreamCaptureStatusInvalidated : hipStreamCaptureStatusActive;
     if (id) *id = capture->id;
+    if (graph) *graph = capture->graph;
+    if (dependencies) *dependencies = nullptr;
+    if (dependency_count) *dependency_count = 0;
   });
 }
 
@@ -267,26 +262,4 @@ hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
     require(mode && is_mode(*mode));
     std::swap(*mode, thread_mode);
   });
-}
-
-hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t graph, unsigned long long) {
-  return locked([&] { create(executable, {valid(graph)}); });
-}
-
-hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
-  return guarded([&] {
-    auto lock = lock_tables();
-    const auto steps = valid(executable).steps;
-    lock.unlock();
-    submit(stream, [steps] {
-      for (const auto& step : *steps) step();
-    });
-  });
-}
-
-hipError_t hipGraphDestroy(hipGraph_t graph) {
-  return locked([&] { destroy(graph); });
-}
-hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
-  return locked([&] { destroy(executable); });
 }

@@ -37,6 +37,18 @@ namespace minihip {
 // index order, and as many as the device has multiprocessors can wait for each other.
 hipError_t launch(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream, std::function<void()> thread_body);
 
+// A kernel that makes itself known when its library is loaded, so that a test can ask which ones never ran.
+struct KnownKernel {
+  KnownKernel(const char* name, bool (*suits_device)());
+
+  static const KnownKernel* first();
+
+  const char* name;  // mangled
+  bool (*suits_device)();
+  std::atomic<bool> was_launched = false;
+  const KnownKernel* next;
+};
+
 // The block's shared memory, aligned to 1024. It starts as 0xFF bytes, so that what nobody wrote reads as NaN.
 void* shared_memory();
 
