@@ -6,8 +6,9 @@ endif()
 
 find_library(HIP_LIBRARY amdhip64 HINTS ${HIP_ROOT}/lib ${HIP_ROOT}/lib/${CMAKE_LIBRARY_ARCHITECTURE} REQUIRED)
 string(REGEX MATCH "^[0-9]+" clang ${CMAKE_CXX_COMPILER_VERSION})
-find_path(HIP_BITCODE ocml.bc REQUIRED HINTS ${HIP_ROOT} PATH_SUFFIXES amdgcn/bitcode lib/amdgcn/bitcode
-  lib/llvm-${clang}/lib/clang/${clang}/amdgcn/bitcode)
+file(GLOB of_any_llvm ${HIP_ROOT}/lib/llvm-*/lib/clang/*) # clang reads the bitcode of older versions too
+find_path(HIP_BITCODE ocml.bc REQUIRED PATH_SUFFIXES amdgcn/bitcode lib/amdgcn/bitcode
+  HINTS ${HIP_ROOT} ${HIP_ROOT}/lib/llvm-${clang}/lib/clang/${clang} ${of_any_llvm})
 
 if(NOT TARGET hip::host) # a parent project may have found HIP already
   add_library(hip::host SHARED IMPORTED GLOBAL)
@@ -18,6 +19,7 @@ endif()
 
 file(READ ${HIP_ROOT}/include/hip/hip_version.h header)
 string(REGEX REPLACE ".*define HIP_VERSION_MAJOR ([0-9]+).*define HIP_VERSION_MINOR ([0-9]+).*" "\\1.\\2" hip "${header}")
+string(REGEX MATCH "^[0-9]+" ROOK_HIP_MAJOR ${hip})
 if(hip VERSION_LESS 6.2)
   message(FATAL_ERROR "${HIP_ROOT} has HIP ${hip}, but rookBLAS needs 6.2 or later")
 elseif(hip VERSION_LESS 7 AND NOT ROCBLAS_ABI)
@@ -39,7 +41,7 @@ foreach(target IN LISTS ROOK_AMD_TARGETS)
 endforeach()
 message(STATUS "HIP ${hip}, for ${ROOK_AMD_TARGETS}")
 
-set(kernel_options -xhip --rocm-path=${HIP_ROOT} --rocm-device-lib-path=${HIP_BITCODE} --offload-compress
+set(kernel_options -xhip --rocm-path=${HIP_ROOT} --rocm-device-lib-path=${HIP_BITCODE}
   -fno-strict-aliasing -fno-gpu-flush-denormals-to-zero
   -Wno-for-loop-analysis # it misses what a lambda changes
   -Xarch_device -mllvm=-inline-threshold=100000 # a lambda that stays a call takes its captures to memory
@@ -58,7 +60,12 @@ if(hip VERSION_LESS 7 AND clang GREATER_EQUAL 22)
   list(APPEND kernel_options --include=${CMAKE_CURRENT_LIST_DIR}/hip6-wave-size.h)
 endif()
 
-# Runtimes before HIP 7 cannot unpack clang 22's default format.
+# The comgr that comes with HIP 6 may cache all compressed bundles under one key, and then loads the wrong one.
+if(hip VERSION_GREATER_EQUAL 7)
+  list(APPEND kernel_options --offload-compress)
+endif()
+
+# Format 2 is the one that every such runtime unpacks.
 list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env COMPRESSED_BUNDLE_FORMAT_VERSION=2 HIP_COMPILE_CXX_AS_HIP=0)
 
 function(rook_kernel_sources)

@@ -230,7 +230,7 @@ TEST_F(BenchInput, ScalarStridesReplay) {
 }
 
 TEST_F(BenchInput, FlagsWithoutANameAreLoggedAsGiven) {
-  for (const char* flags : {"1", "6"}) {
+  for (const char* flags : {"1", "6", "4096"}) {
     const std::string call = concat("-f gemm_ex -m 2 -n 2 -k 2 -i 1 -j 0 --flags ", flags);
     expect(call, 0, concat(",f32_r,0,0,", flags, ",atomics_"), "ROCBLAS_LAYER=1");
     expect(call, 0, "rocblas-Gflops", "ROCBLAS_LAYER=4 ROCBLAS_LOG_PROFILE_PATH=calls.yaml");

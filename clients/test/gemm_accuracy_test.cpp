@@ -4,7 +4,9 @@
 #include <cfloat>
 
 #include "common/accuracy.hpp"
+#include "test/environment.hpp"
 #include "test/gemm_support.hpp"
+#include "test/plan_log.hpp"
 
 namespace rook::client {
 namespace {
@@ -17,7 +19,7 @@ class GemmAccuracy : public testing::TestWithParam<char> {
     return with(problem("gemm_ex", {&letter, 1}), {{"m", m}, {"n", 264}, {"k", 264}});
   }
 
-  static Problem small() { return with(square_b(on_gpu() ? 136 : 40), {{"n", on_gpu() ? 136 : 24}}); }
+  static Problem small() { return with(square_b(large_sizes() ? 136 : 40), {{"n", large_sizes() ? 136 : 24}}); }
 
   void expect_on_every_plan(const Problem& p, const Source& source,
                             const std::function<Value(int64_t, int64_t)>& expected) {
@@ -91,7 +93,7 @@ TEST_P(GemmAccuracy, NoWorseThanSequentialFma) {
 }
 
 TEST_P(GemmAccuracy, TimesTheIdentityIsExact) {
-  const Problem p = square_b(on_gpu() ? 300 : 24);
+  const Problem p = square_b(large_sizes() ? 300 : 24);
   const Element& type = element(GetParam());
   const auto entry = [&](int64_t i, int64_t j) {
     Random random((i << 20) + j);
@@ -158,13 +160,16 @@ TEST_P(GemmAccuracy, LargestValuesAreKept) {
 // No split into shorter parts has FMA's rounding: with one product in each sum, FMA rounds it exactly once.
 TEST_P(GemmAccuracy, TheEnvironmentForcesFma) {
   const char letter = GetParam();
-  const int64_t order = on_gpu() ? 1536 : 256;
+  const int64_t order = large_sizes() ? 1536 : 256;
   const auto entry = [](int64_t i, int64_t j) {
     return static_cast<double>(static_cast<float>(Random((i << 20) + j).normal()));
   };
   Trial trial(with(problem("gemm", {&letter, 1}), {{"m", order}, {"n", order}, {"k", order}}),
               [&](Slot slot, int64_t i, int64_t j, Value) { return slot == Slot::a || i == j ? entry(i, j) : 0; });
-  check(trial.run(fma_handle()));
+  const Variable forced("ROCBLAS_FORCE_FMA", "1");
+  const PlanLog log;
+  check(trial.run(log.handle));
+  log.expect_plan(trial.problem, "gemm_[a-z]+_fma_.*");
   expect_product(trial, [&](int64_t i, int64_t j) { return static_cast<float>(entry(i, j) * entry(j, j)); });
 }
 

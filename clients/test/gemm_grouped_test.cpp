@@ -12,7 +12,8 @@ namespace {
 
 class Groups {
  public:
-  Groups(const Function& function, const std::vector<Problem>& problems) : trials(problems.begin(), problems.end()) {
+  Groups(const Function& function, const std::vector<Problem>& problems, const Source& source = {}) {
+    for (const Problem& p : problems) trials.emplace_back(p, source);
     call = trials[0].call().redirected(function);
     for (const Parameter& parameter : function.parameters) {
       const std::string_view name = parameter.name;
@@ -95,6 +96,20 @@ TEST(GemmGrouped, RandomGroups) {
       for (Trial& trial : groups.trials) expect_verified(trial, status, concat("As a group of ", function.name, ": "));
     }
   });
+}
+
+TEST(GemmGrouped, DeviceScalarsMayLieInTheFirstGroupsOutput) {
+  const Handle handle;
+  handle.set_device_mode(true);
+  Problem p = typical_problem(problem("gemm_batched", "d"));
+  p.device_mode = true;
+  Groups groups(function_named("rocblas_dgemm_grouped_batched"), {p, p},
+                [&](Slot slot, int64_t, int64_t, Value random) { return slot == Slot::c ? p.beta : random; });
+  const void* output = nullptr;
+  copy_bytes(static_cast<void*>(&output), groups.trials[0].call()["c"], sizeof output);
+  groups.call["beta_array"] = Word::to(output);
+  const rocblas_status status = groups.call(handle);
+  for (Trial& trial : groups.trials) expect_verified(trial, status);
 }
 
 TEST(GemmGrouped, EveryGroupIsScanned) {

@@ -6,6 +6,7 @@
 
 #include "common/text.hpp"
 #include "test/gemm_support.hpp"
+#include "test/graph_support.hpp"
 
 namespace rook::client {
 namespace {
@@ -38,7 +39,7 @@ class GemmPlans : public testing::TestWithParam<std::string_view> {
 
 // Several tiles each way, none of them whole at the edge, and nothing aligned.
 TEST_P(GemmPlans, Ragged) {
-  const int64_t scale = on_gpu() ? 4 : 1;
+  const int64_t scale = large_sizes() ? 4 : 1;
   for (const std::string_view letters : {"NN", "TN", "NC", "CT"}) {
     const bool tall = letters[0] == 'N';
     Problem p =
@@ -53,8 +54,9 @@ TEST_P(GemmPlans, Aligned) {
   for (const std::string_view letters : {"NN", "TN", "NT", "CC"}) {
     const bool tall = letters[1] == 'N';
     Problem p = transposed(
-        on_gpu() ? sized("gemm_ex", 512, 384, 576) : sized("gemm_ex", tall ? 256 : 32, tall ? 32 : 272, 256), letters);
-    if (on_gpu() && letters != "TN") p.initialization = Initialization::rand_int;  // as in ManyTiles
+        large_sizes() ? sized("gemm_ex", 512, 384, 576) : sized("gemm_ex", tall ? 256 : 32, tall ? 32 : 272, 256),
+        letters);
+    if (large_sizes() && letters != "TN") p.initialization = Initialization::rand_int;  // as in ManyTiles
     expect_all_right(letters[0] == 'N' ? p : adding_c(p, tall));
   }
 }
@@ -62,21 +64,37 @@ TEST_P(GemmPlans, Aligned) {
 // More tiles than the chip has room for, so that a block takes several. On integers all plans give the same bits,
 // which makes their results quick to check.
 TEST_P(GemmPlans, ManyTiles) {
-  if (on_gpu() && (GetParam() == "h" || GetParam() == "hhsss" || GetParam() == "bbbbs"))
+  if (large_sizes() && (GetParam() == "h" || GetParam() == "hhsss" || GetParam() == "bbbbs"))
     GTEST_SKIP() << "Like the others";
-  Problem p = on_gpu() ? sized("gemm_ex", 2320, 2064, 272) : sized("gemm_ex", 400, 272, 16);
+  Problem p = large_sizes() ? sized("gemm_ex", 2320, 2064, 272) : sized("gemm_ex", 400, 272, 16);
   p.initialization = Initialization::rand_int;
   expect_all_right(p);
 }
 
+// An error bound at this depth would hide a lost term. Sums of small integers are exact, so none can hide here.
 TEST_P(GemmPlans, Deep) {
-  const int64_t k = on_gpu() ? 40000 : 2400;
-  expect_all_right(transposed(sized("gemm_ex", 16, 16, k), "TN"));
-  expect_all_right(adding_c(sized("gemm_strided_batched_ex", 7, 5, k + 3, 2), true));
+  const int64_t k = large_sizes() ? 40000 : 2400;
+  const auto a = [](int64_t i, int64_t l) { return product(((i + (l / 2)) % 2 * 2) - 1); };
+  const auto b = [](int64_t l, int64_t j) { return product((l + j) % 3 == 0 ? 2 : -1); };
+  for (const Problem& p : {transposed(sized("gemm_ex", 16, 16, k), "TN"),
+                           adding_c(sized("gemm_strided_batched_ex", 7, 5, k + 3, 2), true)}) {
+    expect_all_right(p);
+    Trial trial(p, [&](Slot slot, int64_t i, int64_t j, Value) {
+      return slot == Slot::a ? (p.transposed() ? a(j, i) : a(i, j)) : slot == Slot::b ? b(i, j) : 1;
+    });
+    std::array<std::array<double, 3>, 2> sums{};  // the rows repeat after two, and the columns after three
+    for (int64_t l = 0; l < p.k; ++l) {
+      for (int64_t at = 0; at < 6; ++at) sums.at(at % 2).at(at / 2) += a(at % 2, l) * b(l, at / 2);
+    }
+    for_each_plan(handle_, trial, [&] {
+      check(trial.run(handle_));
+      expect_product(trial, [&](int64_t i, int64_t j) { return (p.alpha * sums.at(i % 2).at(j % 3)) + p.beta; });
+    });
+  }
 }
 
 TEST_P(GemmPlans, Thin) {
-  const int64_t length = on_gpu() ? 5000 : 300;
+  const int64_t length = large_sizes() ? 5000 : 300;
   expect_all_right(adding_c(sized("gemm_ex", length, 4, 272), false));
   expect_all_right(transposed(sized("gemm_ex", length + 1, 1, 263), "TN"));
   expect_all_right(transposed(sized("gemm_ex", 1, length, 100), "NT"));
@@ -84,11 +102,11 @@ TEST_P(GemmPlans, Thin) {
 }
 
 TEST_P(GemmPlans, Batches) {
-  const int64_t scale = on_gpu() ? 20 : 1;
+  const int64_t scale = large_sizes() ? 20 : 1;
   expect_all_right(sized("gemm_strided_batched_ex", 3, 3, 3, 37 * scale));
   expect_all_right(adding_c(transposed(sized("gemm_batched_ex", 23, 17, 9, 5 * scale), "CN"), true));
   expect_all_right(adding_c(sized("gemm_strided_batched_ex", 16, 16, 16, 9 * scale), false));
-  Problem large = transposed(sized("gemm_strided_batched_ex", 80, 48, 272, on_gpu() ? 12 : 2), "TN");
+  Problem large = transposed(sized("gemm_strided_batched_ex", 80, 48, 272, large_sizes() ? 12 : 2), "TN");
   expect_all_right(large);
   large.stride.a = 0;
   expect_all_right(large);
@@ -171,7 +189,7 @@ TEST_P(GemmPlans, SpecialValues) {
   if (element(GetParam()[0]).integer()) GTEST_SKIP() << "Integers have none";
   Random random = seeded(concat(GetParam(), " on special values"));
   for (const std::string_view letters : {"NT", "TN"}) {
-    const Problem p = transposed(sized("gemm_ex", on_gpu() ? 272 : 48, on_gpu() ? 137 : 17, 144), letters);
+    const Problem p = transposed(sized("gemm_ex", large_sizes() ? 272 : 48, large_sizes() ? 137 : 17, 144), letters);
     for_each_special_trial(p, random, [&](Trial& trial, std::string_view circumstance) {
       for_each_plan(handle_, trial, [&] { expect_verified(trial, trial.run(handle_), circumstance); });
     });
@@ -184,7 +202,7 @@ TEST_P(GemmPlans, Captured) {
 }
 
 TEST_P(GemmPlans, Repeats) {
-  Trial trial(adding_c(sized("gemm_ex", 70, 33, on_gpu() ? 4100 : 520), false));
+  Trial trial(adding_c(sized("gemm_ex", 70, 33, large_sizes() ? 4100 : 520), false));
   for_each_plan(handle_, trial, [&] {
     if (!trial.repeats(handle_, repeats())) report(trial.problem, "Another run gave other bits");
   });
@@ -222,13 +240,14 @@ TEST_P(GemmPlans, FarOffsets) {
 
 TEST_P(GemmPlans, SmallWorkspaces) {
   std::vector<Trial> trials;
-  trials.emplace_back(adding_c(on_gpu() ? sized("gemm_ex", 501, 303, 2051) : sized("gemm_ex", 71, 53, 1501), false));
-  trials.emplace_back(sized("gemm_strided_batched_ex", 40, 24, on_gpu() ? 30001 : 301, 3));
+  trials.emplace_back(
+      adding_c(large_sizes() ? sized("gemm_ex", 501, 303, 2051) : sized("gemm_ex", 71, 53, 1501), false));
+  trials.emplace_back(sized("gemm_strided_batched_ex", 40, 24, large_sizes() ? 30001 : 301, 3));
   for (const size_t bytes : {size_t{1} << 10, size_t{1} << 20, size_t{32} << 20}) {
     const Handle handle(bytes);
     for (Trial& trial : trials) {
       const auto expect = [&] { expect_right(handle, trial); };
-      if (bytes <= size_t{1} << 20 && (on_gpu() || &trial == &trials.back())) {
+      if (bytes <= size_t{1} << 20 && (large_sizes() || &trial == &trials.back())) {
         for_each_plan(handle, trial, expect);
       } else {
         trial.reset();
@@ -243,7 +262,7 @@ INSTANTIATE_TEST_SUITE_P(, GemmPlans, testing::ValuesIn(split(find_routine("gemm
 
 // The copies that its fast plans make of these operands do not fit in the workspace that PyTorch gives.
 TEST(Gemm, LargerThanTheWorkspace) {
-  if (!on_gpu()) GTEST_SKIP() << "It takes too long";
+  if (!large_sizes()) GTEST_SKIP() << "It takes too long";
   const Handle handle(size_t{32} << 20);
   for (const char* letters : {"s", "hhhhs"}) {
     expect_right(handle, with(problem("gemm_ex", letters), {{"m", 1025}, {"n", 1023}, {"k", 9001}}));
@@ -398,8 +417,8 @@ template <class T> void expect_deep_sum(const char* letter, int64_t m, int64_t n
 }
 
 TEST(GemmFaults, DeepSumsAreExact) {
-  expect_deep_sum<double>("d", 2, 2, on_gpu() ? 8000000 : 80000);
-  expect_deep_sum<float>("s", 144, 16, on_gpu() ? 7000000 : 7000);
+  expect_deep_sum<double>("d", 2, 2, large_sizes() ? 8000000 : 80000);
+  expect_deep_sum<float>("s", 144, 16, large_sizes() ? 7000000 : 7000);
 }
 
 TEST(GemmFaults, HalfSumsDoNotStall) {

@@ -11,7 +11,7 @@ namespace {
 // Its length divides no power of two, so an offset that wraps finds other values. Sums of them are exact.
 constexpr std::array<float, 7> pattern{1, -1, 0, 1, 1, -1, -1};
 
-int64_t size(int64_t on_a_gpu, int64_t on_host) { return on_gpu() ? on_a_gpu : on_host; }
+int64_t size(int64_t on_a_gpu, int64_t on_host) { return large_sizes() ? on_a_gpu : on_host; }
 
 double sum(int64_t first, int64_t end, const auto& term) {
   double total = 0;
@@ -25,7 +25,7 @@ class Huge : public testing::Test {
   using Expected = std::function<double(int64_t i, int64_t j)>;
 
   void SetUp() override {
-    if (on_gpu() && free_device_memory() < size_t{36} << 30) GTEST_SKIP() << "It needs 36 GiB of device memory";
+    if (large_sizes() && free_device_memory() < size_t{36} << 30) GTEST_SKIP() << "It needs 36 GiB of device memory";
   }
 
   void prepare(std::string_view name, Numbers numbers, double beta = 1) {

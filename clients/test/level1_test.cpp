@@ -1,7 +1,8 @@
 // Level 1 and gemv: values and shapes that the random tests do not reach.
 #include <gtest/gtest.h>
 
-#include "test/support.hpp"
+#include <set>
+#include "test/plan_log.hpp"
 
 namespace rook::client {
 namespace {
@@ -86,7 +87,7 @@ TEST(Reduction, HostResultIsRefusedInACaptureWhichGoesOn) {
 
 // Each call reads what the one before it wrote, and the result comes long after a short wait for it has been given up.
 TEST(Reduction, WaitsForQueuedWork) {
-  const int n = on_gpu() ? 1 << 20 : 1 << 12;
+  const int n = large_sizes() ? 1 << 20 : 1 << 12;
   const std::vector<double> ones(n, 1);
   const DeviceMemory x = upload(ones.data(), n * sizeof(double));
   const DeviceMemory y = upload(ones.data(), n * sizeof(double));
@@ -232,19 +233,20 @@ TEST(Rotm, IdentityTouchesNothing) {
   expect_status(handle, on_device, {}, rocblas_status_success);
 }
 
-// Shapes that split their sums over blocks, and batches that share blocks, with aligned and unaligned columns.
 TEST(Gemv, LongSumsRepeat) {
   Trial trial(with(problem("gemv", "s"), {{"m", 100000}, {"n", 8}, {"transa", rocblas_operation_transpose}}));
   EXPECT_TRUE(trial.repeats(Handle(), 100));
 }
 
+// Shapes that split their sums over blocks, and batches that share blocks, with aligned and unaligned columns.
 TEST(Gemv, EveryKindOfPlan) {
-  const Handle handle;
+  const PlanLog log;
   Random random = seeded("gemv plans");
-  const int64_t scale = on_gpu() ? 8 : 1;
+  const int64_t scale = large_sizes() ? 8 : 1;
   const std::initializer_list<std::array<int64_t, 3>> shapes{{1, 9000, 1},  {12, 4000, 2}, {200, 600, 1}, {5000, 17, 1},
                                                              {20000, 2, 1}, {75, 40, 40},  {7, 7, 500}};
   for (const char* letters : {"hhhhs", "bbsss", "s", "d", "c", "z"}) {
+    std::set<std::string> kinds;
     for (auto [m, n, count] : shapes) {
       (count > 2 ? count : m > n ? m : n) *= scale;
       for (const int64_t trans : {rocblas_operation_none, rocblas_operation_conjugate_transpose}) {
@@ -252,9 +254,13 @@ TEST(Gemv, EveryKindOfPlan) {
         p.beta = random.one_in(2) ? 0 : 2;
         const int64_t lda = random.one_in(2) ? (m + 7) / 8 * 8 : m | 1;
         expect_right_within_bounds(
-            handle, with(p, {{"trans", trans}, {"m", m}, {"n", n}, {"lda", lda}, {"batch_count", count}}));
+            log.handle, with(p, {{"trans", trans}, {"m", m}, {"n", n}, {"lda", lda}, {"batch_count", count}}));
+        const std::string plan = log.last_plan();
+        kinds.insert(plan.substr(0, plan.find_first_of("0123456789")));
       }
     }
+    EXPECT_EQ(kinds, std::set<std::string>({"matvec", "matvec_in_", "matvec_transposed", "matvec_transposed_in_"}))
+        << letters;
   }
 }
 

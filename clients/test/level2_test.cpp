@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "common/text.hpp"
-#include "test/support.hpp"
+#include "test/plan_log.hpp"
 
 namespace rook::client {
 namespace {
@@ -95,10 +95,10 @@ TEST(Level2, LargeMatrices) {
   for (const char* family :
        {"symv", "hemv", "sbmv", "hpmv", "trmv", "tbmv", "tpmv", "trsv", "tbsv", "tpsv", "her2", "spr"}) {
     const std::vector<Problem> all = variants(family);
-    for (int64_t done = 0; done < effort() * (on_gpu() ? 1 : 4) && !too_many_failures(); ++done) {
-      const int64_t n = on_gpu() ? random.between(2000, 2100) : random.between(385, 700);
+    for (int64_t done = 0; done < effort() * (large_sizes() ? 1 : 4) && !too_many_failures(); ++done) {
+      const int64_t n = large_sizes() ? random.between(2000, 2100) : random.between(385, 700);
       const Problem p = random_problem(random.pick(all), random, 16, false);
-      const int64_t batch_count = std::min<int64_t>(p.batch_count, on_gpu() ? 1 : 2);
+      const int64_t batch_count = std::min<int64_t>(p.batch_count, large_sizes() ? 1 : 2);
       expect_right_within_bounds(handle,
                                  with(p, {{"n", n}, {"k", random.between(200, n)}, {"batch_count", batch_count}}));
     }
@@ -110,7 +110,7 @@ TEST(Level2, LargeMatricesOfSpecialValues) {
   Random random = seeded("large special level 2");
   for (const char* family : {"gemv", "hemv", "spmv", "trmv", "tbmv", "trsv"}) {
     for (const Problem& variant : one_of_each_type(family)) {
-      const int64_t n = on_gpu() ? 1100 : 400;
+      const int64_t n = large_sizes() ? 1100 : 400;
       const Problem p = random_problem(variant, random, 16, false);
       expect_right_on_special_values(handle, with(p, {{"m", n}, {"n", n}}), random);
     }
@@ -138,7 +138,6 @@ TEST(Level2, PackedProductsNeedNoWorkspace) {
                        [&](const Problem& p) { expect_exact_product(cramped, p); });
 }
 
-// These sizes pick the kernel for narrow systems, the relay, and the lack of it.
 TEST(Level2, SolvesNeedNoWorkspaceAtAnyOrder) {
   const Handle handle;
   check(rocblas_start_device_memory_size_query(handle));
@@ -147,10 +146,35 @@ TEST(Level2, SolvesNeedNoWorkspaceAtAnyOrder) {
 }
 
 TEST(Level2, BatchesOfSolves) {
-  const Handle handle;
+  const PlanLog log;
   for (const char* type : {"s", "z"}) {
-    for (const auto [n, k, count] : {std::array{70, 9, 300}, {130, 40, 5}, {130, 70, 60}}) {
-      expect_right(handle, with(problem("tbsv_strided_batched", type), {{"n", n}, {"k", k}, {"batch_count", count}}));
+    for (const auto& [n, k, count, plan] : {std::tuple{70, 9, 400, "solve_in_wave"},
+                                            {130, 40, 5, "solve_in_relayed_steps"},
+                                            {130, 70, 60, "solve_in_steps"}}) {
+      const Problem p = with(problem("tbsv_strided_batched", type), {{"n", n}, {"k", k}, {"batch_count", count}});
+      expect_right(log.handle, p);
+      log.expect_plan(p, plan);
+    }
+  }
+}
+
+// Each kernel that divides, on real, imaginary and general divisors.
+TEST(Solves, ExactComplexQuotientsAreExact) {
+  const Handle handle;
+  for (const char* type : {"c", "z"}) {
+    for (const Value divisor :
+         {Value(49), Value(0, -49), Value(3, 4), Value(-7, 49), Value(0x5p-70, 0x3p-70), Value(0x7p100, -0x3p100)}) {
+      const auto quotient = [](int64_t i) { return Value(product(i % 5), product((i % 3) - 1)); };
+      for (const auto& [name, order, count] :
+           {std::tuple{"trsv", 1, 1}, {"trsv", 70, 1}, {"trsm", 70, 33}, {"trsm", 3, large_sizes() ? 60000 : 1001}}) {
+        const bool is_trsv = std::string_view(name) == "trsv";
+        const Slot slot = is_trsv ? Slot::x : Slot::b;
+        const Problem p = with(problem(name, type), {{"m", order}, {"n", is_trsv ? order : count}});
+        const Trial trial = finished(handle, p, [&](Slot of, int64_t i, int64_t j, Value) {
+          return of == slot ? divisor * quotient(i + 1) : i == j ? divisor : 0;
+        });
+        for (int64_t i = 0; i < order; ++i) ASSERT_EQ(trial.at(slot, i), quotient(i + 1)) << divisor << p.command();
+      }
     }
   }
 }
@@ -217,7 +241,7 @@ TEST(Level2, InfinitySpreadsOnlyThroughStoredElements) {
   for (const std::string_view name : {"trmv", "tpmv", "tbmv", "sbmv", "trsv", "tbsv"}) {
     const bool solves = name.ends_with("sv");
     for (const auto& [n, k] :
-         {std::pair<int64_t, int64_t>{20, 0}, {20, 3}, {200, 0}, {200, 1}, {on_gpu() ? 6000 : 600, 260}}) {
+         {std::pair<int64_t, int64_t>{20, 0}, {20, 3}, {200, 0}, {200, 1}, {large_sizes() ? 6000 : 600, 260}}) {
       if (solves && k > 3) continue;  // the finite part would overflow
       for_each_orientation(with(problem(name, "d"), {{"n", n}, {"k", k}}), [&](const Problem& p) {
         const int64_t spot = p.n / 2;
@@ -245,7 +269,7 @@ TEST(Level2, EachMemberHasItsOwnScalars) {
   const std::array<float, 3> scalars{2, 0, 5};
   const DeviceMemory on_device = upload(scalars.data(), sizeof scalars);
   for (const char* name : {"symv_batched", "spmv_strided_batched", "ger_batched", "syr_batched"}) {
-    for (const int64_t n : {5, on_gpu() ? 1200 : 300}) {
+    for (const int64_t n : {5, large_sizes() ? 1200 : 300}) {
       Trial trial(with(typical_problem(problem(name, "s")), {{"n", n}, {"batch_count", 3}}), [](auto...) { return 1; });
       Call call = trial.call();
       const bool product = call.function->has("beta");

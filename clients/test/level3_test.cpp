@@ -5,7 +5,9 @@
 #include <limits>
 
 #include "common/text.hpp"
-#include "test/support.hpp"
+#include "test/environment.hpp"
+#include "test/graph_support.hpp"
+#include "test/plan_log.hpp"
 
 namespace rook::client {
 namespace {
@@ -24,7 +26,7 @@ void for_each_form(Problem p, int64_t order, int64_t count, const auto& test) {
 
 // The order of a triangle and a count of vectors: for narrow tiles, for sums in several parts, and for wide tiles.
 std::vector<std::array<int64_t, 2>> thin_shapes() {
-  if (on_gpu()) return {{701, 7}, {701, 30}, {131, 1001}};
+  if (large_sizes()) return {{701, 7}, {701, 30}, {131, 1001}};
   return {{131, 7}, {131, 30}, {43, 101}};
 }
 
@@ -44,12 +46,12 @@ void expect_everywhere(const Handle& handle, const Problem& p, const Source& sou
 TEST(Level3, LargeMatricesWithAnyWorkspace) {
   const std::array handles{Handle(), Handle(1), Handle(1 << 19)};
   Random random = seeded("large level 3");
-  const auto size = [&] { return on_gpu() ? random.between(500, 900) : random.between(130, 270); };
+  const auto size = [&] { return large_sizes() ? random.between(500, 900) : random.between(130, 270); };
   for (const char* family : {"symm", "hemm", "syrk", "her2k", "gemmt", "syrk_ex", "trmm", "trsm", "trtri", "geam"}) {
     const std::vector<Problem> all = variants(family);
     for (int64_t done = 0; done < effort() * std::ssize(handles) && !too_many_failures(); ++done) {
       Problem p = random_problem(random.pick(all), random, 16, false);
-      p.batch_count = std::min<int64_t>(p.batch_count, on_gpu() ? 1 : 2);
+      p.batch_count = std::min<int64_t>(p.batch_count, large_sizes() ? 1 : 2);
       expect_right_within_bounds(handles[done % handles.size()],
                                  with(p, {{"m", size()}, {"n", size()}, {"k", size()}}));
     }
@@ -60,7 +62,7 @@ TEST(Level3, LargeMatricesWithAnyWorkspace) {
 TEST(Level3, LargeMatricesOfSpecialValues) {
   const Handle handle;
   Random random = seeded("large special level 3");
-  const int64_t order = on_gpu() ? 650 : 90;
+  const int64_t order = large_sizes() ? 650 : 90;
   for (const char* family : {"symm", "herk", "syr2k", "trmm", "trsm", "geam"}) {
     for (const Problem& variant : one_of_each_type(family)) {
       const Problem p = random_problem(variant, random, 16, false);
@@ -92,17 +94,22 @@ TEST(Level3, ThinProblemsWithATriangle) {
 // The last panel is a single tile, beside zeros that are never copied. NVIDIA's matrix instructions would read so thin
 // a product's triangle where it lies.
 TEST(Trmm, TrianglesCopiedInPanels) {
-  const Handle handle = fma_handle(1000);
-  for (const char* type : {"s", "d"}) {
+  const Variable forced("ROCBLAS_FORCE_FMA", "1");
+  const PlanLog log(1000);
+  for (const char* type : {"s", "c"}) {
     Problem p = problem("trmm", type);
     p.out_of_place = true;
-    for_each_form(p, 1030, 20, [&](const Problem& form) { expect_right_within_bounds(handle, form); });
+    for_each_form(p, 1030, 20, [&](const Problem& form) {
+      expect_right_within_bounds(log.handle, form);
+      log.expect_plan(form, copying_plan);  // and the triangle's copy is larger than all the memory that there is
+    });
   }
 }
 
 TEST(Trsm, DeviceAlphaOfZeroReadsNoTriangle) {
   const Handle handle;
-  Problem p = with(problem("trsm_batched", "s"), {{"m", on_gpu() ? 4096 : 1100}, {"n", on_gpu() ? 1024 : 128}});
+  Problem p =
+      with(problem("trsm_batched", "s"), {{"m", large_sizes() ? 4096 : 1100}, {"n", large_sizes() ? 1024 : 128}});
   p.alpha = 0;
   p.device_mode = true;
   Trial trial(p);
@@ -234,20 +241,50 @@ TEST(Triangular, AnInfinityReachesOnlyWhatDependsOnIt) {
 
 // Such a product multiplies by a copy of the triangle, zeros included, and then sums its NaNs again.
 TEST(Trmm, AnInfinityInALargeProduct) {
-  const Handle handle;
-  for (const Problem& variant : one_of_each_type("trmm"))
-    expect_infinity_contained(handle, variant, on_gpu() ? 900 : 160, on_gpu() ? 1100 : 170);
+  const PlanLog log;
+  for (const Problem& variant : one_of_each_type("trmm")) {
+    expect_infinity_contained(log.handle, variant, large_sizes() ? 1500 : 256, large_sizes() ? 1100 : 384);
+    log.expect_plan(variant, copying_plan);
+  }
+}
+
+// Every vector has a NaN, each at another place: at the ends, near them, and all along the diagonal. Only the results
+// that depend on it are NaN, and all others are exact.
+TEST(Trmm, ANanInEveryVector) {
+  const Handle handle, plain = fma_handle();
+  for (const auto [order, count] : {std::array{150, 70}, {large_sizes() ? 1100 : 400, large_sizes() ? 900 : 9}}) {
+    for (const Problem& variant : one_of_each_type("trmm")) {
+      for_each_form(variant, order, count, [&](const Problem& p) {
+        const bool forwards = (p.uplo == rocblas_fill_lower) == (is_left(p) != p.transposed());
+        const int64_t length = is_left(p) ? p.m : p.n;
+        const auto entry = [&](int64_t i, int64_t j) { return is_left(p) ? i : j; };
+        const auto place = [&](int64_t i, int64_t j) { return ((entry(j, i) * 149) + length - 1) % length; };
+        const auto source = [&](Slot slot, int64_t i, int64_t j, Value) {
+          return slot == Slot::b && entry(i, j) == place(i, j) ? NAN : 1;
+        };
+        expect_everywhere(p.complex() ? plain : handle, p, source, Slot::c, [&](int64_t i, int64_t j, Value found) {
+          const bool is_reached = forwards ? entry(i, j) >= place(i, j) : entry(i, j) <= place(i, j);
+          return is_reached ? std::isnan(found.real())
+                            : found == product(forwards ? entry(i, j) + 1 : length - entry(i, j));
+        });
+      });
+    }
+  }
 }
 
 // There is work enough here for the solve to be cut in two.
 TEST(Trsm, RecursionScalesOnce) {
-  const Handle handle;
+  const PlanLog log;
+  const Handle& handle = log.handle;
   Problem p = problem("trsm", "c");
   p.alpha = {-2, 1};
   p.device_mode = true;
-  const int64_t order = on_gpu() ? 700 : 260;
-  const int64_t count = on_gpu() ? 2400 : 200;
-  for_each_form(p, order, count, [&](const Problem& form) { expect_right(handle, form); });
+  const int64_t order = large_sizes() ? 800 : 260;
+  const int64_t count = large_sizes() ? 4800 : 400;
+  for_each_form(p, order, count, [&](const Problem& form) {
+    expect_right(handle, form);
+    log.expect_plan(form, "solve_in_halves");
+  });
   Trial captured(with(p, {{"m", order}, {"n", count}}));
   expect_capturable(captured);
   p.alpha = 0;
@@ -296,15 +333,16 @@ TEST(Trsm, ResidualsStaySmallUpToAConditionOfOneOverEps) {
         for_each_form(problem("trsm", type), 150, count,
                       [&](const Problem& p) { expect_small_residual(handle, p, span); });
     }
-    const int64_t order = on_gpu() ? 800 : 520;
-    expect_small_residual(handle, with(problem("trsm", type), {{"m", order}, {"n", on_gpu() ? 4100 : 200}}), order);
+    const int64_t order = large_sizes() ? 800 : 520;
+    expect_small_residual(handle, with(problem("trsm", type), {{"m", order}, {"n", large_sizes() ? 4100 : 200}}),
+                          order);
   }
 }
 
 TEST(Trsm, ExactQuotientsAreExactAtAnyScale) {
   const Handle handle;
   for (const double divisor : {49.0, 0x3p-140, 0x3p124}) {
-    for (const auto [order, count] : {std::array{7, 3}, {7, on_gpu() ? 22001 : 1001}, {70, 3}, {130, 3}}) {
+    for (const auto [order, count] : {std::array{7, 3}, {7, large_sizes() ? 22001 : 1001}, {70, 3}, {130, 3}}) {
       expect_everywhere(
           handle, with(problem("trsm", "s"), {{"m", order}, {"n", count}}),
           [&](Slot slot, int64_t i, int64_t j, Value) { return slot == Slot::b ? 3 * divisor
@@ -320,7 +358,7 @@ TEST(Trsm, SmallTrianglesWithVeryManyVectors) {
   const Handle handle;
   for (const char* type : {"s", "d", "c", "z"}) {
     for (const int64_t order : {7, 16})
-      for_each_form(problem("trsm", type), order, on_gpu() ? 22001 : 1001,
+      for_each_form(problem("trsm", type), order, large_sizes() ? 22001 : 1001,
                     [&](const Problem& p) { expect_right_within_bounds(handle, p); });
   }
 }
@@ -336,9 +374,9 @@ TEST(Trsm, ABatchOfSingleColumns) {
 }
 
 TEST(Trsm, ABatchLargerThanTheUsersWorkspace) {
-  const int64_t order = on_gpu() ? 425 : 75;
+  const int64_t order = large_sizes() ? 425 : 75;
   expect_everywhere(
-      Handle(on_gpu() ? 32 << 20 : 1 << 19),
+      Handle(large_sizes() ? 32 << 20 : 1 << 19),
       with(problem("trsm_batched", "d"), {{"m", order}, {"n", order}, {"batch_count", 20}}),
       [](Slot slot, int64_t i, int64_t j, Value) { return slot == Slot::b ? 1
                                                           : i == j        ? 2

@@ -13,6 +13,7 @@
 #include "common/text.hpp"
 #include "test/environment.hpp"
 #include "test/gemm_support.hpp"
+#include "test/graph_support.hpp"
 #include "test/loan.hpp"
 
 namespace rook::client {
@@ -29,26 +30,19 @@ TEST(Lifetime, LoansInAGraphLastUntilTheyAreFreed) {
   constexpr size_t bytes = 4 << 20;
   const Handle handle;
   const DeviceMemory seen = allocate(1);
-  check(hipStreamBeginCapture(handle.stream(), hipStreamCaptureModeGlobal));
-  {
+  const Instance replay = instantiate(capture(handle.stream(), [&] {
     const Loan first(handle, bytes);
     check(hipMemsetAsync(first.data, 7, bytes, handle.stream()));
     const Loan second(handle, bytes);
     check(hipMemsetAsync(second.data, 9, bytes, handle.stream()));
     check(hipMemcpyAsync(seen.get(), first.data, 1, hipMemcpyDeviceToDevice, handle.stream()));
-  }
-  hipGraph_t graph = nullptr;
-  hipGraphExec_t replay = nullptr;
-  check(hipStreamEndCapture(handle.stream(), &graph));
-  check(hipGraphInstantiate(&replay, graph, nullptr, nullptr, 0));
-  check(hipGraphLaunch(replay, handle.stream()));
+  }));
+  check(hipGraphLaunch(replay.get(), handle.stream()));
   EXPECT_EQ(first_byte(seen), 7);
-  check(hipGraphExecDestroy(replay));
-  check(hipGraphDestroy(graph));
 }
 
 TEST(Lifetime, AnotherStreamWaitsForABorrowersWork) {
-  const size_t bytes = on_gpu() ? 256 << 20 : 1 << 20;
+  const size_t bytes = large_sizes() ? 256 << 20 : 1 << 20;
   const Handle handle;
   const Stream other = make_stream();
   const DeviceMemory seen = allocate(1);
@@ -211,8 +205,9 @@ TEST(Lifetime, ManyHandlesLeaveMemoryFlat) {
     check(hipDeviceSynchronize());
     return std::pair(free_device_memory(), mallinfo2().uordblks + mallinfo2().hblkhd);
   };
-  const auto [free_before, heap_before] = memory_after(2000);
-  const auto [free_after, heap_after] = memory_after(100000);
+  const int count = on_gpu() && !large_sizes() ? 1000 : 100000;
+  const auto [free_before, heap_before] = memory_after(count / 50);
+  const auto [free_after, heap_after] = memory_after(count);
   EXPECT_GE(free_after, free_before);
   EXPECT_LT(heap_after, heap_before + 400000);  // a leak takes at least 24 bytes
 }

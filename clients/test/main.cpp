@@ -7,6 +7,7 @@
 
 #include "common/text.hpp"
 #include "test/support.hpp"
+#include "test/time_limit.hpp"
 
 namespace rook::client {
 
@@ -32,13 +33,19 @@ class FamilyTest : public testing::Test {
 };
 
 void register_families() {
-  const std::initializer_list<std::pair<const char*, FamilyTest::Body>> tests{
-      {"Random", test_random_problems}, {"Repeats", test_repeats},
-      {"Unread", test_unread_operands}, {"Values", test_special_values},
-      {"Graph", test_graphs},           {"Arguments", test_argument_checks},
-      {"SizeQuery", test_size_queries}, {"Unmapped", test_unmapped_neighbours},
-      {"FarOffsets", test_far_offsets}, {"ManyMembers", test_many_members},
-      {"Failures", test_failures},      {"QuickReturn", test_quick_returns}};
+  const std::initializer_list<std::pair<const char*, FamilyTest::Body>> tests{{"Random", test_random_problems},
+                                                                              {"Repeats", test_repeats},
+                                                                              {"Unread", test_unread_operands},
+                                                                              {"Values", test_special_values},
+                                                                              {"Graph", test_graphs},
+                                                                              {"Arguments", test_argument_checks},
+                                                                              {"SizeQuery", test_size_queries},
+                                                                              {"Unmapped", test_unmapped_neighbours},
+                                                                              {"FarOffsets", test_far_offsets},
+                                                                              {"ManyMembers", test_many_members},
+                                                                              {"Failures", test_failures},
+                                                                              {"QuickReturn", test_quick_returns},
+                                                                              {"PointerModes", test_pointer_modes}};
   for (const auto& test : tests) {
     if (on_gpu() && test.second == test_failures) continue;
     for (const std::string_view family : described_families()) {
@@ -81,6 +88,14 @@ int main(int argc, char** argv) {
   std::string program = std::filesystem::read_symlink("/proc/self/exe");
   argv[0] = program.data();
   testing::InitGoogleTest(&argc, argv);
+  try {
+    rook::client::large_sizes();  // so that a bad value gets one message
+    const std::chrono::seconds limit(rook::client::seconds_for_each_test());
+    testing::UnitTest::GetInstance()->listeners().Append(new rook::client::TimeLimit(limit));
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 2;
+  }
   rook::client::register_families();
   const int status = RUN_ALL_TESTS();
   if (const int64_t count = rook::client::random_problems_run; count > 0)

@@ -3,7 +3,7 @@
 
 #include "common/text.hpp"
 #include "test/environment.hpp"
-#include "test/support.hpp"
+#include "test/graph_support.hpp"
 
 namespace rook::client {
 namespace {

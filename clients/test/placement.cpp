@@ -201,7 +201,7 @@ void test_unmapped_neighbours(std::string_view family) {
 
 // The kernels that the small random problems above seldom or never reach.
 TEST(Placement, LargeProblemsBesideUnmappedPages) {
-  const int64_t scale = on_gpu() ? 10 : 1;
+  const int64_t scale = large_sizes() ? 10 : 1;
   const Handle handle;
   const auto test = [&](const char* family, Numbers numbers) {
     for (const Problem& variant : one_of_each_type(family)) expect_right_within_bounds(handle, with(variant, numbers));
@@ -251,7 +251,7 @@ void test_many_members(std::string_view family) {
     p.beta = 3;
     p.device_mode = true;
     Trial trial(with(p, {{"m", 2}, {"n", 2}, {"k", 1}, {"kl", 1}, {"batch_count", period}}));
-    const int64_t limit = on_gpu() && form == Form::strided_batched ? 1 << 24 : 1 << 16;
+    const int64_t limit = large_sizes() && form == Form::strided_batched ? 1 << 24 : 1 << 16;
     const int64_t periods = (limit / period) + 2;
     std::list<Region> regions;
     std::vector<DeviceMemory> memories;

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "common/text.hpp"
-#include "test/support.hpp"
+#include "test/graph_support.hpp"
 
 namespace rook::client {
 namespace {
@@ -17,11 +17,8 @@ bool writes_on_host(const Problem& problem) {
 // A reduction is refused. rotg and rotmg need no device, and run at once. Neither spoils the capture.
 void expect_left_out_of_capture(Trial& trial) {
   const Handle handle;
-  check(hipStreamBeginCapture(handle.stream(), hipStreamCaptureModeGlobal));
-  const rocblas_status status = trial.run(handle);
-  hipGraph_t graph = nullptr;
-  check(hipStreamEndCapture(handle.stream(), &graph), "The capture");
-  check(hipGraphDestroy(graph));
+  rocblas_status status{};
+  capture(handle.stream(), [&] { status = trial.run(handle); });
   const Problem& p = trial.problem;
   const bool reduces = std::ranges::any_of(p.function->parameters, &Parameter::is_result);
   if (!reduces || (!p.function->has("y") && p.step.x < 0)) {  // the latter is a quick return
@@ -79,7 +76,7 @@ void test_repeats(std::string_view family) {
   const bool writes_matrix = std::ranges::any_of(p.function->parameters, [](const Parameter& parameter) {
     return parameter.out && parameter.kind > Kind::vector;
   });
-  const int64_t scale = on_gpu() ? 8 : 1;
+  const int64_t scale = large_sizes() ? 8 : 1;
   const int64_t order = writes_matrix ? 150 : 275 * scale;
   switch (p.routine().level) {
     case 1: p.n = 10001 * scale; break;
@@ -88,6 +85,18 @@ void test_repeats(std::string_view family) {
   }
   Trial trial(with(p, {}));
   if (!trial.repeats(Handle(), repeats())) report(trial.problem, "Another run gave other bits");
+}
+
+void test_pointer_modes(std::string_view family) {
+  const Handle handle;
+  std::vector<Problem> all = variants(family);
+  std::erase_if(all, [](const Problem& variant) { return typical_problem(variant).device_mode; });  // it has only one
+  Random random = seeded(concat(family, " in both modes"));
+  for (int64_t done = 0; done < 40 * effort() && !too_many_failures(); ++done) {
+    const Problem& variant = random.pick(all);
+    expect_same_bits_in_both_modes(handle,
+                                   random_problem(variant, random, size_limit(variant.routine(), random), false));
+  }
 }
 
 // An input that a zero scalar makes unread may hold NaN, be null or point nowhere, in both pointer modes.

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "common/text.hpp"
-#include "test/support.hpp"
+#include "test/graph_support.hpp"
 
 namespace rook::client {
 namespace {
@@ -161,6 +161,28 @@ TEST(Rocsolver, EachMemberHasItsOwnScalars) {
       }
     }
   });
+}
+
+// geblttrf passes the addresses of its own variables, whatever the mode. They are gone before a graph is replayed.
+TEST(Rocsolver, GemmTakesHostScalarsInDeviceMode) {
+  const Handle handle;
+  const Problem p = typical_problem(problem("gemm_strided_batched", "d"));
+  Trial trial(p);
+  Call call = trial.call();
+  const auto symbols = split(std::ranges::find(imports, "gemm", &Import::family)->symbols);
+  const auto symbol =
+      std::ranges::find_if(symbols, [](auto each) { return each.find("gemm_templateId") < each.size(); });
+  handle.set_device_mode(true);
+  double alpha = p.alpha.real(), beta = p.beta.real();
+  const Instance instance = instantiate(capture(handle.stream(), [&] {
+    check(call_with(
+        *symbol,
+        {word(handle), p.trans_a,  p.trans_b,       p.m, p.n,      p.k,        word(&alpha), word(call["a"]), 0,
+         p.step.a,     p.stride.a, word(call["b"]), 0,   p.step.b, p.stride.b, word(&beta),  word(call["c"]), 0,
+         p.step.c,     p.stride.c, p.batch_count}));
+  }));
+  alpha = beta = NAN;
+  expect_replay_right(instance, handle.stream(), trial, "With host scalars in device mode");
 }
 
 TEST(Rocsolver, TrtriInvertsEachPartOfAMember) {

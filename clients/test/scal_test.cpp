@@ -51,7 +51,7 @@ TEST(Scal, OnlyTheExFormExcusesANullVector) {
 }
 
 TEST(Scal, DeviceScalarReachesPast2To28Elements) {
-  if (!on_gpu()) GTEST_SKIP() << "It takes gigabytes";
+  if (!large_sizes()) GTEST_SKIP() << "It takes gigabytes";
   constexpr int64_t n = 276824063;
   std::vector<float> x(n, 2);
   const float alpha = 0.125;

@@ -2,18 +2,17 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <future>
 
 #include "common/text.hpp"
 #include "test/environment.hpp"
-#include "test/loan.hpp"
 
 namespace rook::client {
 namespace {
 
-int64_t environment(const char* name) {
+int64_t environment(const char* name, int64_t value = 1) {
   const char* text = std::getenv(name);
-  int64_t value = 1;
   if (text != nullptr && !(std::istringstream(text) >> value && value > 0))
     fail(name, " must be a positive number, not '", text, "'");
   return value;
@@ -89,7 +88,16 @@ Random seeded(std::string_view purpose) {
 }
 
 int64_t effort() { return environment("ROOK_TEST_EFFORT"); }
-int64_t repeats() { return on_gpu() ? 100 : 2 * effort(); }
+int64_t seconds_for_each_test() { return environment("ROOK_TEST_TIMEOUT", 900 * effort()); }
+
+bool large_sizes() {
+  const char* text = std::getenv("ROOK_TEST_SIZES");
+  const std::string_view sizes = text != nullptr ? text : on_gpu() ? "large" : "small";
+  if (sizes != "small" && sizes != "large") fail("ROOK_TEST_SIZES must be small or large, not '", sizes, "'");
+  return sizes == "large";
+}
+
+int64_t repeats() { return large_sizes() ? 100 : 2 * effort(); }
 
 void on_threads(int count, const std::function<void(int)>& body) {
   std::vector<std::future<void>> threads(count);
@@ -126,9 +134,9 @@ Problem random_problem(const Problem& variant, Random& random, int64_t limit, bo
 
 int64_t size_limit(const Routine& routine, Random& random) {
   static constexpr std::array<int64_t, 3> usual{3000, 100, 48};
-  static constexpr std::array<int64_t, 3> large_on_host{40000, 300, 140};
-  static constexpr std::array<int64_t, 3> large_on_gpu{300000, 700, 300};
-  const auto& large = on_gpu() ? large_on_gpu : large_on_host;
+  static constexpr std::array<int64_t, 3> fairly_large{40000, 300, 140};
+  static constexpr std::array<int64_t, 3> very_large{300000, 700, 300};
+  const auto& large = large_sizes() ? very_large : fairly_large;
   return (random.one_in(8) ? large : usual).at(routine.level - 1);
 }
 
@@ -180,37 +188,21 @@ void expect_status(const Handle& handle, Trial& trial, const std::vector<std::pa
   report(trial.problem, fault);
 }
 
-void expect_capturable(Trial& trial) {
-  const Handle handle;
-  const Stream captured = make_stream();
-  check(hipStreamBeginCapture(captured.get(), hipStreamCaptureModeGlobal));
-  rocblas_status status = rocblas_set_stream(handle, captured.get());
-  if (status == rocblas_status_success) status = trial.run(handle);
-  hipGraph_t graph = nullptr;
-  const hipError_t ended = hipStreamEndCapture(captured.get(), &graph);
-  const Owner<hipGraph_t, hipGraphDestroy> graph_owner(graph);
-  check(rocblas_set_stream(handle, handle.stream()));
-  if (status != rocblas_status_success || ended != hipSuccess) {
-    report(trial.problem, concat("In a capture: ", rocblas_status_to_string(status), ", ", hipGetErrorString(ended)));
-    return;
+void expect_same_bits_in_both_modes(const Handle& handle, Problem problem) {
+  std::array<std::vector<Value>, 2> results;
+  for (const bool device_mode : {false, true}) {
+    problem.device_mode = device_mode;
+    Trial trial(problem);
+    check(trial.run(handle));
+    trial.fetch();
+    for (const Layout& output : layouts(problem)) {
+      for (int64_t member = 0; output.parameter->out && member < output.members; ++member)
+        output.for_each(
+            [&](int64_t i, int64_t j) { results[device_mode ? 1 : 0].push_back(trial.at(output.slot, i, j, member)); });
+    }
   }
-  hipGraphExec_t replay = nullptr;
-  check(hipGraphInstantiate(&replay, graph, nullptr, nullptr, 0));
-  const Owner<hipGraphExec_t, hipGraphExecDestroy> replay_owner(replay);
-  const auto replayed = [&](std::string_view circumstance) {
-    check(hipGraphLaunch(replay, handle.stream()));
-    return expect_verified(trial, rocblas_status_success, circumstance);
-  };
-  trial.reset();
-  if (!replayed("Replayed from a graph: ")) return;
-
-  borrow_and_return(handle, size_t{2} << 20);
-  if (trial.problem.device_mode) {
-    trial.problem.alpha *= -1;
-    trial.problem.beta *= -1;
-  }
-  trial.redraw();
-  replayed("Replayed from a graph on new data: ");
+  if (!results[0].empty() && std::memcmp(results[0].data(), results[1].data(), results[0].size() * sizeof(Value)) != 0)
+    report(problem, "The two pointer modes gave other bits");
 }
 
 }  // namespace rook::client

@@ -16,6 +16,12 @@ bool too_many_failures();                                       // in the curren
 // ROOK_TEST_SEED and ROOK_TEST_EFFORT (a factor on the number of random problems) steer the random tests.
 Random seeded(std::string_view purpose);
 int64_t effort();
+
+// ROOK_TEST_SIZES is `small` or `large`. A GPU gets large ones unless it says otherwise, and `host` small ones.
+bool large_sizes();
+
+int64_t seconds_for_each_test();  // ROOK_TEST_TIMEOUT
+
 int64_t repeats();  // how many runs must give the same bits
 
 void on_threads(int count, const std::function<void(int)>& body);  // passes on their exceptions
@@ -50,9 +56,8 @@ bool expect_verified(Trial& trial, rocblas_status status, std::string_view circu
 void expect_status(const Handle& handle, Trial& trial, const std::vector<std::pair<std::string_view, int64_t>>& changes,
                    rocblas_status expected);
 
-// Captures the trial as the first call of a new handle, and replays it on another stream. Then replays it on new data,
-// after the workspace has grown.
-void expect_capturable(Trial& trial);
+// Runs the problem in both pointer modes, and compares every element of its outputs.
+void expect_same_bits_in_both_modes(const Handle& handle, Problem problem);
 
 // Runs the trial on copies of its operands, which have just the memory that they need. On `host`, the page after each
 // copy's end is unmapped or, if not `at_end`, the one before its start.
@@ -76,6 +81,7 @@ void expect_survives_failures(Trial& trial);
 // The tests that every family of functions gets.
 void test_random_problems(std::string_view family);
 void test_repeats(std::string_view family);
+void test_pointer_modes(std::string_view family);
 void test_unread_operands(std::string_view family);
 void test_quick_returns(std::string_view family);  // if has_quick_return()
 void test_special_values(std::string_view family);

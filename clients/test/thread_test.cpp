@@ -5,8 +5,8 @@
 
 #include "common/text.hpp"
 #include "test/environment.hpp"
+#include "test/graph_support.hpp"
 #include "test/loan.hpp"
-#include "test/support.hpp"
 
 extern "C" void rocblas_shutdown();
 
@@ -19,26 +19,6 @@ void expect_each_family_right(Random random) {
     const std::vector<Problem> all = variants(family);
     expect_right(handle, random_problem(random.pick(all), random, 24));
   }
-}
-
-// They use the handle's counters, partial sums and workspace. The blocks of the solves wait for each other.
-std::list<Trial> trials_that_share_memory() {
-  const int64_t scale = on_gpu() ? 8 : 1;
-  std::list<Trial> trials;
-  for (Problem p :
-       {with(problem("dot", "s"), {{"n", 30000 * scale}}), with(problem("gemv", "d"), {{"m", 8}, {"n", 4000 * scale}}),
-        with(problem("trmv", "s"), {{"n", 300 + (60 * scale)}}), with(problem("trsv", "d"), {{"n", 130 * scale}}),
-        with(problem("gemm", "s"), {{"m", 20}, {"n", 20}, {"k", 2000 * scale}}),
-        with(problem("trmm", "s"), {{"m", 40 * scale}, {"n", 30}}),
-        with(problem("trsm", "s"), {{"m", 130 * scale}, {"n", 5}})}) {
-    p.device_mode = true;
-    trials.emplace_back(p);
-  }
-  return trials;
-}
-
-void expect_all_verified(std::list<Trial>& trials) {
-  for (Trial& trial : trials) expect_verified(trial, rocblas_status_success);
 }
 
 TEST(Threads, SixteenWithAHandleEachAndAllLogs) {
@@ -73,11 +53,7 @@ TEST(Threads, AHandleMovesBetweenStreamsWithoutWaiting) {
 // In its default mode, a capture forbids every thread to allocate, to free or to wait.
 void expect_capture_unspoiled(const std::function<void()>& on_another_thread) {
   const Stream captured = make_stream(hipStreamNonBlocking);
-  check(hipStreamBeginCapture(captured.get(), hipStreamCaptureModeGlobal));
-  EXPECT_NO_THROW(on_threads(1, [&](int) { on_another_thread(); }));
-  hipGraph_t graph = nullptr;
-  ASSERT_EQ(hipStreamEndCapture(captured.get(), &graph), hipSuccess);
-  check(hipGraphDestroy(graph));
+  EXPECT_NO_THROW(capture(captured.get(), [&] { on_threads(1, [&](int) { on_another_thread(); }); }));
 }
 
 // Logs and numerics checks make calls wait.
@@ -133,7 +109,7 @@ TEST(Threads, HandlesEndWithWorkQueued) {
 }
 
 TEST(Threads, WaitingBlocksFinishWhileOtherStreamsFillTheChip) {
-  const int64_t order = on_gpu() ? 1500 : 64;
+  const int64_t order = large_sizes() ? 1500 : 64;
   std::atomic<int> unfinished = 4;
   on_threads(6, [&](int index) {
     const Handle handle;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 
 namespace rook {
 namespace {
@@ -24,25 +23,15 @@ struct Span {
   }
 };
 
-}  // namespace
+Operand operand_of(const Scalar& scalar) { return operand(scalar.pointer, scalar.type, 1, scalar.stride, false); }
 
-bool fetch(Queue& queue, Scalar& scalar) {
-  if (scalar.pointer == nullptr) return true;
-  if (bytes_of(scalar.type) == 0 || scalar.type == types::i8) return false;
-  alignas(double) std::byte bytes[sizeof(Complex<double>)];
-  if (queue.host_pointers) {
-    std::memcpy(bytes, scalar.pointer, bytes_of(scalar.type));
-  } else {
-    if (queue.capturing()) return false;
-    queue.read(bytes, scalar.pointer, bytes_of(scalar.type));
-  }
-  with_blas_type<Half, Bfloat16, std::int32_t>(scalar.type, [&](auto value) {
-    std::memcpy(&value, bytes, sizeof value);
-    scalar.value = convert<Complex<double>>(value);
-  });
-  scalar.pointer = nullptr;
-  return true;
+// HIP 6 fails on such a pointer, and later versions call it unregistered.
+bool is_plain_host_memory(const void* pointer) {
+  hipPointerAttribute_t attributes{};
+  return !succeeds(hipPointerGetAttributes(&attributes, pointer)) || attributes.type == hipMemoryTypeUnregistered;
 }
+
+}  // namespace
 
 Checks& Checks::scalars(bool may_differ) {
   const std::span factors(scalars_, scalar_count_);
@@ -65,8 +54,8 @@ Checks& Checks::scalars(bool may_differ) {
   if (verdict_) return *this;
   // Whether a null operand is an error depends on the scalars, which is worth a wait for the device.
   const auto is_null = [](const Described& described) { return described.operand->data == nullptr; };
-  if (handle_.queue.host_pointers || (!per_member && std::ranges::any_of(described(), is_null))) {
-    for (const Factor factor : factors) fetch(handle_.queue, *factor.scalar);
+  if (handle_.queue.host_pointers || std::ranges::any_of(described(), is_null)) {
+    for (const Factor factor : factors) fetch(handle_.queue, *factor.scalar, batch_count_);
   }
   return *this;
 }
@@ -86,36 +75,42 @@ Checks& Checks::spans() {
 
 Checks& Checks::operands() {
   if (past_sizes().spans().verdict_) return *this;
-  // Scalars that are still unknown here cannot be waited for. A null operand is then taken to be unneeded.
-  const auto is_unknown = [](Factor factor) { return factor.scalar->pointer != nullptr; };
-  const bool undecidable = !handle_.queue.host_pointers && std::any_of(scalars_, scalars_ + scalar_count_, is_unknown);
   for (const Described& each : described()) {
-    Scalar* factor = each.use.factor;
+    const Scalar* factor = each.use.factor;
     if (each.operand->data != nullptr || (factor != nullptr && factor->is(0))) continue;
-    if (undecidable && factor != nullptr) {
-      *factor = {.type = factor->type};
-    } else {
-      require(false, undecidable && may_leave_output_ ? rocblas_status_success : rocblas_status_invalid_pointer);
+    if (!host_pointers() && scalar_count_ > 0 && handle_.queue.capturing()) {
+      warn("an operand is null, and a capture cannot wait for the device's scalars to show that it is not needed");
     }
+    return require(false, rocblas_status_invalid_pointer);
   }
   return *this;
 }
 
-void Checks::move_scalars_out_of_outputs() {
-  Queue& queue = handle_.queue;
-  if (queue.host_pointers || queue.sizing()) return;
-  for (std::size_t i = 0; i < scalar_count_; ++i) {
-    Scalar& scalar = *scalars_[i].scalar;
-    const auto holds_it = [&](const Described& each) {
-      if (!each.use.written || each.operand->indirect) return false;
-      const auto distance = std::bit_cast<Size>(scalar.pointer) - std::bit_cast<Size>(each.operand->data);
-      const Span span = Span::of(each, batch_count_);
-      return real(distance) >= -span.before_pointer && real(distance) < span.length - span.before_pointer;
+void Checks::move_scalars_out_of_outputs(bool is_trusted) {
+  if (host_pointers() || handle_.queue.sizing()) return;
+  Scalar* exposed[std::extent_v<decltype(scalars_)>];
+  std::size_t count = 0;
+  for (const auto [scalar, needed] : std::span(scalars_, scalar_count_)) {
+    if (scalar->pointer == nullptr) continue;
+    const Operand values = operand_of(*scalar);
+    const Span its = Span::of({&values, Shape::vector(1), input}, batch_count_);
+    const auto may_hold_it = [&](const Described& each) {
+      if (!each.use.written) return false;
+      if (each.operand->indirect) return !is_trusted;
+      const Span output = Span::of(each, batch_count_);
+      const double distance = real(std::bit_cast<Size>(values.data) - std::bit_cast<Size>(each.operand->data));
+      const double start = distance - its.before_pointer + output.before_pointer;  // from the output's lowest byte
+      return start < output.length && start + its.length > 0;
     };
-    if (scalar.pointer == nullptr || scalar.stride != 0 || std::ranges::none_of(described(), holds_it)) continue;
-    void* copy = queue.scratch()->scalars[i];
-    must(hipMemcpyAsync(copy, scalar.pointer, bytes_of(scalar.type), hipMemcpyDeviceToDevice, queue.stream));
-    scalar.pointer = copy;
+    if (std::ranges::any_of(described(), may_hold_it)) exposed[count++] = scalar;
+  }
+  if (count > 0) copies_.emplace(handle_.queue, std::span(exposed, count), batch_count_);
+}
+
+void Checks::read_misplaced_scalars() {
+  if (host_pointers()) return;
+  for (const auto [scalar, needed] : std::span(scalars_, scalar_count_)) {
+    if (scalar->pointer != nullptr && is_plain_host_memory(scalar->pointer)) read_on_host(*scalar);
   }
 }
 

@@ -4,12 +4,10 @@
 #include <span>
 
 #include "api/handle.hpp"
+#include "kernels/scalars.hpp"
 #include "routines/description.hpp"
 
 namespace rook {
-
-// Makes a scalar a value. False if the device holds it and cannot be waited for.
-bool fetch(Queue& queue, Scalar& scalar);
 
 class Checks {
  public:
@@ -69,10 +67,7 @@ class Checks {
   Checks& batch_scalars() { return scalars(true); }
 
   // For the scalar values with which the routine leaves its output as it is. That output may then be null.
-  Checks& unchanged_if(bool holds) {
-    may_leave_output_ = true;
-    return done_if(holds);
-  }
+  Checks& unchanged_if(bool holds) { return done_if(holds); }
 
   // Null operands that are needed, and spans that no memory can hold.
   Checks& operands();
@@ -107,8 +102,12 @@ class Checks {
   std::span<const Described> described() const { return {operands_, operand_count_}; }
   Size batch_count() const { return batch_count_; }
 
-  // Kernels read device scalars while they write, so one that lies in an output is replaced by a copy.
-  void move_scalars_out_of_outputs();
+  // Replaces by copies the device scalars that may lie in an output, until the end of the call. Only the device knows
+  // where a pointer array points, so any scalar may lie in such an output, unless the caller `is_trusted`.
+  void move_scalars_out_of_outputs(bool is_trusted = false);
+
+  // Reads at once the scalars that lie in plain host memory, although the pointer mode says otherwise.
+  void read_misplaced_scalars();
 
  private:
   // A size query has no pointers to check.
@@ -123,11 +122,12 @@ class Checks {
   Handle& handle_;
   const Entry& entry_;
   std::optional<rocblas_status> verdict_;
-  bool options_valid_ = true, sizes_valid_ = true, reports_while_sizing_ = false, may_leave_output_ = false;
+  bool options_valid_ = true, sizes_valid_ = true, reports_while_sizing_ = false;
   Size batch_count_ = 1;
   std::size_t scalar_count_ = 0, operand_count_ = 0;
   Factor scalars_[2];
   Described operands_[5];
+  std::optional<ScalarCopies> copies_;
 };
 
 }  // namespace rook

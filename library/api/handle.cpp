@@ -84,16 +84,18 @@ rocblas_status rocblas_set_stream(rocblas_handle handle, hipStream_t stream) {
   return with_handle(handle, [&] {
     trace(handle, "rocblas_set_stream", stream);
     hipStreamCaptureStatus status{};
-    if (stream != nullptr && stream != handle->queue.stream && hipStreamIsCapturing(stream, &status) != hipSuccess) {
+    if (stream != nullptr && stream != handle->stream && hipStreamIsCapturing(stream, &status) != hipSuccess) {
       static_cast<void>(hipGetLastError());
       return rocblas_status_invalid_value;
     }
-    return set(handle->queue.stream, stream);
+    // Both name one stream, but ROCm may crash on an event that was recorded under the second name.
+    handle->queue.stream = stream == hipStreamLegacy ? nullptr : stream;
+    return set(handle->stream, stream);
   });
 }
 
 rocblas_status rocblas_get_stream(rocblas_handle handle, hipStream_t* stream) {
-  return with_handle(handle, [&] { return traced_get(handle, "rocblas_get_stream", stream, handle->queue.stream); });
+  return with_handle(handle, [&] { return traced_get(handle, "rocblas_get_stream", stream, handle->stream); });
 }
 
 rocblas_status rocblas_set_pointer_mode(rocblas_handle handle, rocblas_pointer_mode pointer_mode) {

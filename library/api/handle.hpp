@@ -13,6 +13,7 @@ struct _rocblas_handle {
   _rocblas_handle();
 
   rook::Queue queue;
+  hipStream_t stream = nullptr;  // as the user named it
   rocblas_pointer_mode pointer_mode = rocblas_pointer_mode_host;
   rocblas_atomics_mode atomics_mode;
   rocblas_performance_metric performance_metric = rocblas_default_performance_metric;

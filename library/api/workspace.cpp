@@ -11,8 +11,7 @@ using Owner = Workspace::Owner;
 
 // NOLINTNEXTLINE(readability-identifier-naming): the tag is part of the ABI
 struct rocblas_device_malloc_base {
-  rocblas_device_malloc_base(Handle& handle, Size bytes)
-      : handle(handle), lease(handle.queue, bytes, Queue::Lease::Use::loan) {}
+  rocblas_device_malloc_base(Handle& handle, Size bytes) : handle(handle), lease(handle.queue, bytes, Purpose::loan) {}
 
   Handle& handle;
   Queue::Lease lease;
@@ -142,13 +141,7 @@ rocblas_status rocblas_device_malloc_ptr(rocblas_device_malloc_base* ptr, void**
 
 rocblas_status rocblas_device_malloc_free(rocblas_device_malloc_base* ptr) {
   if (ptr == nullptr) return rocblas_status_success;
-  Queue& queue = ptr->handle.queue;
-  const Queue::Call call(queue);
-  guarded([&] {
-    // The borrower's own kernels are then part of the use that the next one waits for.
-    if (!queue.capturing()) queue.workspace.begin_use(queue.stream);
-    return rocblas_status_success;
-  });
+  const Queue::Call call(ptr->handle.queue);
   // The workspace is a stack, so a loan's memory comes back only with that of all later ones.
   ptr->is_freed = true;
   for (auto& loans = ptr->handle.loans; !loans.empty() && loans.back()->is_freed; loans.pop_back()) delete loans.back();

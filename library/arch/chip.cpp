@@ -23,7 +23,7 @@ constexpr bool is_cuda = false;
 std::string_view target_of(std::string_view chip) {
   if (!chip.starts_with("gfx")) return chip;
   static constexpr std::string_view targets[] = {ROOK_AMD_TARGETS};
-  if (const std::string_view target = target_for(chip, targets); !target.empty()) return target;
+  if (const std::string_view target = target_for(chip, targets, HIP_VERSION_MAJOR); !target.empty()) return target;
   warn("this build has no code for the GPU; rebuild with -DGPU_TARGETS=", std::string(chip, 0, chip.find(':')).c_str());
   throw Error{rocblas_status_arch_mismatch};
 }
@@ -38,6 +38,8 @@ Chip examine(int device) {
           .multiprocessors = properties.multiProcessorCount,
           .wave_width = properties.warpSize,
           .has_clusters = is_cuda && properties.major == 9,
+          .maps_memory = is_nvidia(family),
+          .updates_forget_objects = std::string_view(properties.gcnArchName).starts_with("gfx"),
           .shared_bytes = is_nvidia(family) ? shared_bytes : lesser(shared_bytes, lds_bytes_of(family)),
           .cache_bytes = properties.l2CacheSize,
           .max_blocks = properties.maxGridSize[0]};

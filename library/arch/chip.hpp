@@ -12,10 +12,12 @@ struct Chip {
   Family family;  // of the code that it runs, which may be a generic target's
   int multiprocessors;
   int wave_width;
-  bool has_clusters;  // of blocks that share memory
-  Size shared_bytes;  // the most that one block can have
-  Size cache_bytes;   // of the L2
-  Size max_blocks;    // of one launch
+  bool has_clusters;            // of blocks that share memory
+  bool maps_memory;             // whether its runtime can be trusted to add pages to an allocation
+  bool updates_forget_objects;  // whether an updated instance of a graph lacks the new graph's user objects
+  Size shared_bytes;            // the most that one block can have
+  Size cache_bytes;             // of the L2
+  Size max_blocks;              // of one launch
 };
 
 // Throws if the library has no code for it. The reference stays valid for the life of the process.

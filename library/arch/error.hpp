@@ -24,6 +24,12 @@ inline void ignore(hipError_t error) {
   if (error != hipSuccess) static_cast<void>(hipGetLastError());
 }
 
+// For a call whose failure the caller can do something about.
+inline bool succeeds(hipError_t error) {
+  ignore(error);
+  return error == hipSuccess;
+}
+
 // Prints one line on stderr.
 void warn(const char* message, const char* detail = "");
 

@@ -26,7 +26,7 @@ bool has_features_of(std::string_view chip, std::string_view target) {
 
 }  // namespace
 
-std::string_view target_for(std::string_view chip, std::span<const std::string_view> targets) {
+std::string_view target_for(std::string_view chip, std::span<const std::string_view> targets, int hip_major) {
   const auto named = [&](std::string_view name) {
     const auto found = std::ranges::find_if(targets, [&](std::string_view target) {
       return without_features(target) == name && has_features_of(chip, target);
@@ -34,6 +34,8 @@ std::string_view target_for(std::string_view chip, std::span<const std::string_v
     return found == targets.end() ? std::string_view{} : *found;
   };
   if (const std::string_view own = named(without_features(chip)); !own.empty()) return own;
+  // HIP 6 does not know that a generic target serves these.
+  if (hip_major < 7 && (chip.starts_with("gfx1152") || chip.starts_with("gfx1153"))) return {};
   for (const auto& [prefix, generic] : generic_targets) {
     if (chip.starts_with(prefix)) return named(generic);
   }

@@ -47,6 +47,6 @@ constexpr Family family_of(std::string_view target) {
 }
 
 // The one of `targets` that HIP loads on an AMD chip: its own before a generic one. Empty if none fits.
-std::string_view target_for(std::string_view chip, std::span<const std::string_view> targets);
+std::string_view target_for(std::string_view chip, std::span<const std::string_view> targets, int hip_major);
 
 }  // namespace rook

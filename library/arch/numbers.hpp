@@ -69,6 +69,10 @@ template <class T> ROOK_ANYWHERE T times(T factor, T x) {
   return is_complex<T> && imaginary_part(factor) != 0 ? factor * x : real_part(factor) * x;
 }
 
+template <class T> ROOK_ANYWHERE bool is_finite(T x) {
+  return std::isfinite(real_part(x)) && std::isfinite(imaginary_part(x));
+}
+
 template <class T> using Real = decltype(real_part(T{}));
 
 // The type in which sums and products of T are formed.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <typeinfo>
 
 #include "arch/chip.hpp"
 #include "arch/error.hpp"
@@ -40,9 +41,13 @@ template <class Kernel> void require_body(const Chip& chip) {
 constexpr bool built_for_hopper = true;
 
 template <class Kernel>
+inline minihip::KnownKernel known_kernel(typeid(Kernel).name(), [] { return is_built_for<Kernel>(target_family()); });
+
+template <class Kernel>
 void start(const Chip& chip, hipStream_t stream, const Kernel& kernel, Size first, unsigned blocks,
            unsigned /*cluster*/) {
   require_body<Kernel>(chip);
+  known_kernel<Kernel>.was_launched = true;
   must(minihip::launch(dim3(blocks), dim3(Kernel::threads), shared_bytes_of<Kernel>(), stream,
                        [kernel, first] { kernel(first + blockIdx.x); }));
 }
@@ -59,11 +64,23 @@ constexpr int least_waves_on_simd = [] {
 }();
 
 // The arguments are read from where they lie. As a copy, all would be loaded at once and crowd the scalar registers.
+// On most chips that is host memory, so all their cache lines are asked for together, and cross the bus only once.
+template <class Kernel> ROOK_DEVICE const Kernel& fetched_arguments() {
+  constexpr int line_bytes = 64;
+  const auto* words = (const int*)__builtin_amdgcn_kernarg_segment_ptr();
+  int any = 0;
+  repeat<divide_up(sizeof(Kernel), line_bytes)>([&](int line) { any |= words[line * line_bytes / sizeof(int)]; });
+#ifdef __AMDGCN__
+  asm volatile("" ::"s"(any));
+#endif
+  return *reinterpret_cast<const Kernel*>(words);
+}
+
 template <class Kernel>
 __global__ __launch_bounds__(Kernel::threads, least_waves_on_simd<Kernel>) void run_kernel(Kernel /*kernel*/,
                                                                                            Size first) {
   if constexpr (is_built_for<Kernel>(target_family()))
-    (*(const Kernel*)__builtin_amdgcn_kernarg_segment_ptr())(first + blockIdx.x);
+    fetched_arguments<Kernel>()(first + blockIdx.x);
   else
     __builtin_trap();
 }

@@ -71,9 +71,30 @@ template <class T> ROOK_DEVICE T shuffle_xor(T value, int lane_mask) {
   return shuffle(value, (thread_index() % wave_width()) ^ lane_mask);
 }
 
-// A block's barrier that orders shared memory only. On RDNA, __syncthreads() would wait for all loads in flight.
+// Assembly, since clang 22 drops this wait from a barrier in some loops.
+ROOK_DEVICE void await_shared_memory() {
+#if defined(__GFX12__)
+  asm volatile("s_wait_dscnt 0x0" ::: "memory");
+#elif defined(__AMDGCN__)
+  asm volatile("s_waitcnt lgkmcnt(0)" ::: "memory");
+#endif
+}
+
+// A block's barrier. Kernels call this in place of __syncthreads().
+ROOK_DEVICE void synchronize_block() {
+  await_shared_memory();
+  __syncthreads();
+}
+
+// A block's barrier that orders shared memory only. On RDNA, synchronize_block() would wait for all loads in flight,
+// and with some compilers so would any barrier that is not assembly.
 ROOK_DEVICE void synchronize_shared() {
-#if defined(__AMDGCN__) && __clang_major__ >= 19
+  await_shared_memory();
+#if defined(__GFX12__)
+  asm volatile("s_barrier_signal -1\n s_barrier_wait -1" ::: "memory");
+#elif defined(__GFX11__)
+  asm volatile("s_barrier" ::: "memory");
+#elif defined(__AMDGCN__) && __clang_major__ >= 19
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
@@ -167,25 +188,6 @@ template <class T> ROOK_DEVICE T* in_device_memory(T* pointer) {
   pointer = (T*)reinterpret_cast<__attribute__((address_space(1))) T*>(reinterpret_cast<std::uintptr_t>(pointer));
 #endif
   return pointer;
-}
-
-// Counts one of `expected` arrivals, and leaves the counter zero after the last. Writes that a barrier ordered before
-// this call are visible to whoever a barrier orders after the last arrival.
-ROOK_DEVICE bool arrives_last(unsigned* counter, unsigned expected) {
-#ifdef __CUDA_ARCH__
-  unsigned before;
-  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
-               : "=r"(before)
-               : "l"(counter), "r"(expected - 1)
-               : "memory");
-  return before == expected - 1;
-#else
-  __threadfence();
-  const bool last = atomicAdd(counter, 1U) == expected - 1;
-  if (last) atomicExch(counter, 0U);
-  __threadfence();
-  return last;
-#endif
 }
 
 }  // namespace rook

@@ -15,8 +15,8 @@ struct Dereference {
 };
 
 template <int N, class T, class Read = Dereference>
-ROOK_DEVICE Run<T, N> gather(const T* first, Size step, int count, Read read = {}) {
-  Run<T, N> values{};
+ROOK_DEVICE auto gather(const T* first, Size step, int count, Read read = {}) {
+  Run<decltype(read(first)), N> values{};
   ROOK_UNROLL
   for (int i = 0; i < N; ++i, first += step) {
     if (i < count) values[i] = read(first);

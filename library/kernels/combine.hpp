@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "kernels/access.hpp"
+#include "kernels/exchange.hpp"
 #include "kernels/launch.hpp"
 
 namespace rook {
@@ -36,7 +37,8 @@ struct Lanes {
 // How many blocks share each group of results, and where they meet.
 struct Split {
   Divisor parts;
-  Scratch* scratch = nullptr;
+  Arrivals* arrivals = nullptr;  // of each group
+  std::byte* partials = nullptr;
 
   // For `groups` of results that take `steps` each, on a chip that runs `resident` blocks at once. Either all blocks
   // run together, or in enough rounds that a short last one costs little.
@@ -48,11 +50,11 @@ struct Split {
 
   // As near to `wanted` parts as the scratch allows, when each block of `groups` leaves `bytes` there.
   static Split into(Queue& queue, Size wanted, Size groups, Size bytes) {
-    if (wanted <= 1 || groups > Scratch::counter_count) return {};
+    if (wanted <= 1 || groups > Counters::capacity<Arrivals>) return {};
     const Size parts = lesser(wanted, Scratch::partial_bytes / (groups * bytes));
     if (parts <= 1) return {};
     queue.plan.parts = parts;
-    return {Divisor(parts), queue.scratch()};
+    return {Divisor(parts), Counters(queue).take<Arrivals>(groups), queue.scratch()->partials};
   }
 };
 
@@ -69,9 +71,9 @@ template <class Value, int Threads> class Combiner {
     if (waves == 1) return value;
 
     if (((lanes.mine() << lanes.low_bit) & (distance - 1)) == 0) values_[thread_index()] = value;
-    __syncthreads();
+    synchronize_block();
     if (lanes.mine() != 0) return value;
-    return merge_all(value, values_ + thread_index() + distance, distance, waves - 1);
+    return merge_all(value, values_ + thread_index() + distance, distance, waves - 1, Dereference{});
   }
 
   // True for the one thread whose `value` is then the result: the first of the lanes, in the block that ends last.
@@ -81,14 +83,14 @@ template <class Value, int Threads> class Combiner {
     if (parts == 1) return lanes.mine() == 0;
 
     const int sets = Threads >> lanes.bits;
-    Value* partials = reinterpret_cast<Value*>(in_device_memory(split.scratch)->partials);
+    auto* partials = reinterpret_cast<Exchanged<Value>*>(in_device_memory(split.partials));
     partials += static_cast<int>(group) * parts * sets + lanes.set();
-    if (lanes.mine() == 0) partials[part * sets] = value;
-    __syncthreads();
-    if (!tell(thread_index() == 0 && arrives_last(split.scratch->counters + group, parts))) return false;
+    if (lanes.mine() == 0) partials[part * sets].store(value);
+    const Published published = Published::by_block();
+    if (!tell(thread_index() == 0 && arrives_last(split.arrivals[group], parts, published))) return false;
 
-    value =
-        merge_all({}, partials + lanes.mine() * sets, Threads, count_below(parts - lanes.mine(), lanes.bits, parts));
+    const int count = count_below(parts - lanes.mine(), lanes.bits, parts);
+    value = merge_all({}, partials + lanes.mine() * sets, Threads, count, LoadExchanged{});
     value = across_lanes(value, lanes);
     return lanes.mine() == 0;
   }
@@ -96,16 +98,16 @@ template <class Value, int Threads> class Combiner {
   // From the first thread to all, once in a kernel.
   ROOK_DEVICE bool tell(bool is_last) {
     if (thread_index() == 0) last_ = is_last;
-    __syncthreads();
+    synchronize_block();
     return last_;
   }
 
  private:
-  static ROOK_DEVICE Value merge_all(Value value, const Value* first, int step, int count) {
+  static ROOK_DEVICE Value merge_all(Value value, const auto* first, int step, int count, auto read) {
     constexpr int at_once = sizeof(Value) <= 16 ? 8 : sizeof(Value) <= 32 ? 4 : 2;
     ROOK_NO_UNROLL
     for (int done = 0; done < count; done += at_once) {
-      const auto some = gather<at_once>(first + done * step, step, count - done);
+      const auto some = gather<at_once>(first + done * step, step, count - done, read);
       ROOK_UNROLL
       for (int i = 0; i < at_once; ++i) value = merged(value, some[i]);
     }

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "arch/error.hpp"
-#include "kernels/memory.hpp"
+#include "kernels/arena.hpp"
 
 namespace rook {
 

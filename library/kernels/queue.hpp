@@ -5,8 +5,10 @@
 #include <optional>
 
 #include "arch/chip.hpp"
+#include "kernels/graph_memory.hpp"
 #include "kernels/mailbox.hpp"
-#include "kernels/memory.hpp"
+#include "kernels/scratch.hpp"
+#include "kernels/workspace.hpp"
 
 namespace rook {
 
@@ -14,7 +16,7 @@ struct RecentPlans;
 
 class Queue {
  public:
-  explicit Queue(const Chip& chip) : chip(chip), workspace(is_nvidia(chip.family)) {}
+  explicit Queue(const Chip& chip) : chip(chip), workspace(chip), scratches_(chip), graph_memories_(chip) {}
 
   const Chip& chip;
   hipStream_t stream = nullptr;
@@ -49,12 +51,10 @@ class Queue {
   };
 
   // Workspace that is free again at the end of a scope. Null if it cannot be had: callers then make do with less.
+  // Its end touches no stream.
   class Lease {
    public:
-    // A loan to the user is real memory even during a size query, and is packed as tightly as rocBLAS's.
-    enum class Use : std::uint8_t { routine, loan };
-
-    Lease(Queue& queue, Size bytes, Use use = Use::routine);
+    Lease(Queue& queue, Size bytes, Purpose purpose = Purpose::routine);
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
     ~Lease();
@@ -62,9 +62,16 @@ class Queue {
     std::byte* data = nullptr;
 
    private:
+    std::byte* take(Size bytes);
+
     Queue& queue_;
-    Size taken_, unpooled_;
-    bool is_in_graph_ = false;
+    Purpose purpose_;
+    hipStream_t stream_;
+    Size claimed_before_, counted_before_;
+    Arena* arena_ = nullptr;
+    Size top_before_ = 0;
+    bool is_loan_ = false;
+    std::shared_ptr<GraphMemory> graph_memory_;  // a loan may outlive its graph
   };
 
   bool capturing();
@@ -74,13 +81,15 @@ class Queue {
 
  private:
   void end_call() noexcept;
-  void* allocate_in_graph(Size bytes);
+  const std::shared_ptr<GraphMemory>& graph_memory();
 
   Scratches scratches_;
+  GraphMemories graph_memories_;
   // These last for one call.
   std::optional<bool> capturing_;
-  Scratch* scratch_ = nullptr;
-  Size unpooled_ = 0;  // leased while sizing or capturing, and so not from the workspace
+  std::shared_ptr<GraphMemory> graph_memory_;
+  ScratchSlot* scratch_ = nullptr;
+  Size counted_ = 0;  // leased during a size query
 };
 
 }  // namespace rook

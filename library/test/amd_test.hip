@@ -109,8 +109,8 @@ TEST(Models, Rdna3NeedsBothHalvesOfTheWaveToAgree) {
 }
 
 TEST(Targets, AChipRunsItsOwnOrElseAGenericOne) {
-  const auto pick = [](std::string_view chip, const std::vector<std::string_view>& built) {
-    return target_for(chip, built);
+  const auto pick = [](std::string_view chip, const std::vector<std::string_view>& built, int hip_major = 7) {
+    return target_for(chip, built, hip_major);
   };
   EXPECT_EQ(pick("gfx950:sramecc+:xnack-", {"gfx9-4-generic", "gfx950"}), "gfx950");
   EXPECT_EQ(pick("gfx950:sramecc+:xnack-", {"gfx942", "gfx9-4-generic"}), "gfx9-4-generic");
@@ -120,6 +120,9 @@ TEST(Targets, AChipRunsItsOwnOrElseAGenericOne) {
   EXPECT_EQ(pick("gfx90a:sramecc+:xnack-", {"gfx9-generic", "gfx9-4-generic"}), "");
   EXPECT_EQ(pick("gfx90a:sramecc+:xnack-", {"gfx90a:xnack+"}), "");
   EXPECT_EQ(pick("gfx90a:sramecc+:xnack-", {"gfx90a:xnack+", "gfx90a:xnack-"}), "gfx90a:xnack-");
+  EXPECT_EQ(pick("gfx1152", {"gfx11-generic"}), "gfx11-generic");
+  EXPECT_EQ(pick("gfx1152", {"gfx11-generic"}, 6), "");
+  EXPECT_EQ(pick("gfx1152", {"gfx11-generic", "gfx1152"}, 6), "gfx1152");
   EXPECT_EQ(pick("gfx1250", {"gfx12-generic"}), "");
 }
 

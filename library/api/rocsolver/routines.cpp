@@ -27,6 +27,14 @@ struct LenientChecks : Checks {
   }
 };
 
+// rocBLAS copies the scalars of level 3 to the host before it computes, from wherever they are. rocSOLVER counts on
+// that: geblttrf passes host scalars in either pointer mode. Kernels read the other routines' scalars there too.
+template <class Routine>
+constexpr bool is_level3 =
+    std::is_same_v<Routine, Gemm> || std::is_same_v<Routine, Symm> || std::is_same_v<Routine, Syrk> ||
+    std::is_same_v<Routine, Trmm> || std::is_same_v<Routine, Trsm>;
+
+// A status other than success ends a solver, so these must refuse nothing that rocBLAS's take.
 template <class Routine> [[gnu::noinline]] rocblas_status perform(Handle* handle, Routine routine) {
   static constexpr Entry entry{"", "", Form::plain, true, false};  // plain, so the handle's scalar strides do not apply
   return with_handle(handle, [&] {
@@ -35,7 +43,8 @@ template <class Routine> [[gnu::noinline]] rocblas_status perform(Handle* handle
     routine.describe(checks);
     routine.check(checks);
     if (!checks.passed()) return checks.status();
-    checks.move_scalars_out_of_outputs();
+    if (is_level3<Routine>) checks.read_misplaced_scalars();
+    checks.move_scalars_out_of_outputs(!is_level3<Routine>);
     routine.run(handle->queue);
     return rocblas_status_success;
   });

@@ -27,6 +27,7 @@ struct Maps {
 // Raises the fallback if a matrix is misaligned, which the host cannot see.
 template <class T> struct MapArrays {
   static constexpr int threads = 128;
+  static constexpr bool runs_on(Family family) { return family == Family::hopper; }
 
   Product product;
   Maps maps;

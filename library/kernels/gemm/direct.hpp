@@ -30,12 +30,9 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
     typename Tile::Sum sums[Shape.waves - 1][Tile::count][Tile::lanes];
   };
 
-  ROOK_DEVICE void operator()(Size block) const {
-    work(block, accumulate, [](const Piece&, Tile&) {});
-  }
+  ROOK_DEVICE void operator()(Size block) const { work(block, accumulate); }
 
-  // `amend` may change the whole sums before they are stored.
-  ROOK_DEVICE void work(Size block, auto add, auto amend) const {
+  ROOK_DEVICE void work(Size block, auto add) const {
     const int place_in_team = wave_index() & (team - 1);
     const Size index = (block * Shape.waves + wave_index()) >> (team / 2 - team / 8);  // team is 1, 2, 4 or 8
     const bool has_piece = index < schedule.pieces;
@@ -48,7 +45,6 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
     }
     if (team > 1) gather(place_in_team, tile);
     if (!has_piece || place_in_team != 0 || !combine(schedule, piece, 0, 1, tile)) return;
-    amend(piece, tile);
     store(product, piece.member, piece.row, piece.column, tile);
   }
 
@@ -117,15 +113,13 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
     add_steps(product, product.a, product.b, piece, k, k_end, advance, tile);
   }
 
-  // Returns the k of the first step that it left out.
-  static ROOK_DEVICE Size add_steps(const Product& product, const Factor& a, const Factor& b, const Piece& piece,
+  static ROOK_DEVICE void add_steps(const Product& product, const Factor& a, const Factor& b, const Piece& piece,
                                     Size k, Size k_end, int advance, Tile& tile) {
     const int lane = lane_index();
     Reader<Shape.height> from_a(a, {a, piece.member, piece.row, product.m, Shape.rows}, Tile::a_row(lane, 0), k);
     Reader<1> from_b(b, {b, piece.member, piece.column, product.n, Shape.columns}, Tile::b_row(lane, 0), k);
-    Size left = k_end - k;
     ROOK_NO_UNROLL
-    for (; left > 0; left -= advance) {
+    for (Size left = k_end - k; left > 0; left -= advance) {
       const int k_left = static_cast<int>(lesser<Size>(left, step));
       Fragment x[Shape.rounds][Tile::a_rows], y[Shape.rounds][Tile::b_rows];
       // Packing narrow elements into words waits for their loads, and it is usually a that needs it.
@@ -138,7 +132,6 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
         tile.add(x[round], y[round]);
       });
     }
-    return k_end - left;
   }
 
   template <int Count> static ROOK_DEVICE void conjugate(const Factor& factor, Fragment (&fragments)[Count]) {
@@ -155,7 +148,7 @@ template <class T, class Instruction, DirectShape Shape> struct Direct : Job {
     auto& sums = shared_memory<Shared>().sums;
     const int lane = lane_index(), wave = wave_index();
     if (place_in_team != 0) repeat<Tile::count>([&](int i) { sums[wave - 1][i][lane] = tile.sums[i]; });
-    __syncthreads();
+    synchronize_block();
     for (int other = wave; place_in_team == 0 && other < wave + team - 1; ++other) {
       repeat<Tile::count>([&](int i) { tile.sums[i] = sum_of(tile.sums[i], sums[other][i][lane]); });
     }

@@ -1,4 +1,5 @@
 // A thread for each result: for matrices smaller than any matrix instruction, and for products with nothing to sum.
+#include "arch/matrix/instruction.hpp"
 #include "kernels/access.hpp"
 #include "kernels/gemm/method.hpp"
 #include "kernels/gemm/store.hpp"
@@ -36,8 +37,8 @@ template <class T, bool Plain> struct Elementwise {
     } else {
       if (!has_no_product<T>(product)) {
         const bool widens = product.a.matrix.type != type_of<T>;
-        result.sums[0] = widens ? sum_without_zeros<Narrower<T>, Sum>(product, index, row, column)
-                                : sum_without_zeros<T, Sum>(product, index, row, column);
+        result.sums[0] = widens ? sum_without_zeros<Narrower<T>, Sum>(product, index, row, column, 0, product.k)
+                                : sum_without_zeros<T, Sum>(product, index, row, column, 0, product.k);
       }
     }
     store(product, index, row, column, result);
@@ -64,32 +65,8 @@ template <class T, bool Plain> struct Elementwise {
   }
 };
 
-// A thread looks at a few columns of one row.
-template <class T> struct SumNansAgain {
-  static constexpr int threads = 256, resident_blocks = 4, share = 64 / sizeof(T);
-
-  Product product;
-  Divisor m, groups;
-
-  ROOK_DEVICE void operator()(Size block) const {
-    const auto [groups_before, row] = m.divide(block * threads + thread_index());
-    const auto [index, group] = groups.divide(groups_before);
-    if (index >= product.batch_count || has_no_product<T>(product)) return;
-    const Size first = group * share, gap = product.d.step;
-    const auto found =
-        gather<share>(member<T>(product.d, index) + row + first * gap, gap, count_below(product.n - first, 0, share));
-    unsigned nans = nans_in(found.values);
-    ROOK_NO_UNROLL
-    for (Size column = first; nans != 0; ++column, nans /= 2) {
-      if (nans % 2 == 1)
-        store(product, index, row, column, OneSum<T>{{sum_without_zeros<T, T>(product, index, row, column)}});
-    }
-  }
-};
-
-template <class Kernel> void launch_elementwise(Queue& queue, const Product& p, int share = 1) {
-  const Size groups = divide_up(p.n, share);
-  launch(queue, divide_up(p.m * groups * p.batch_count, Kernel::threads), Kernel{p, Divisor(p.m), Divisor(groups)});
+template <class Kernel> void launch_elementwise(Queue& queue, const Product& p) {
+  launch(queue, divide_up(p.m * p.n * p.batch_count, Kernel::threads), Kernel{p, Divisor(p.m), Divisor(p.n)});
 }
 
 template <class T> void run(Queue& queue, const Job& job) {
@@ -103,15 +80,16 @@ template <class T> void run(Queue& queue, const Job& job) {
 }
 
 template <class T> Method method() {
-  return {.loop = Loop::elementwise,
-          .instruction = "fma",
-          .input = type_of<T>,
-          .rows = 1,
-          .columns = 1,
-          .step = step,
-          .resident_blocks = Elementwise<T, true>::resident_blocks,
-          .rate = [](Family) { return 8.0; },
-          .run = run<T>};
+  return {
+      .loop = Loop::elementwise,
+      .instruction = "fma",
+      .input = type_of<T>,
+      .rows = 1,
+      .columns = 1,
+      .step = step,
+      .resident_blocks = Elementwise<T, true>::resident_blocks,
+      .rate = [](Family family) { return is_rdna(family) && sizeof(Real<T>) == 8 ? Fma<T>::rate(family) / 2 : 8.0; },
+      .run = run<T>};
 }
 
 }  // namespace
@@ -119,11 +97,6 @@ template <class T> Method method() {
 void add_elementwise_methods(Methods& methods) {
   methods.insert(methods.end(), {method<float>(), method<double>(), method<Complex<float>>(), method<Complex<double>>(),
                                  method<Half>(), method<Bfloat16>(), method<std::int8_t>()});
-}
-
-void recompute_nans(Queue& queue, const Product& product) {
-  with_blas_type(product.d.type,
-                 [&]<class T>(T) { launch_elementwise<SumNansAgain<T>>(queue, product, SumNansAgain<T>::share); });
 }
 
 }  // namespace rook

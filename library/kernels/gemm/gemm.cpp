@@ -46,9 +46,11 @@ Choice choose(Queue& queue, const Problem& problem) {
 void launch(Queue& queue, const Product& product, const Choice& choice, std::byte* memory, bool is_fallback) {
   const Plan& plan = choice.plan;
   Job job{product, choice.schedule, plan.team};
-  if (plan.has_fallback() || is_fallback) job.fallback = reinterpret_cast<Fallback*>(queue.scratch()->counters);
-  if (plan.parts > 1) {
-    job.schedule.counters = queue.scratch()->counters + sizeof(Fallback) / sizeof(unsigned);
+  const bool has_flag = plan.has_fallback() || is_fallback;
+  if (has_flag || plan.parts > 1) {
+    Counters counters(queue);
+    if (has_flag) job.fallback = counters.take<Fallback>();
+    job.schedule.counters = counters.take<Arrivals>(plan.counters);
     job.schedule.partials = memory + plan.input_bytes();
   }
   if (plan.maps_arrays) job.member_maps = memory + plan.a_bytes + plan.b_bytes;
@@ -97,19 +99,18 @@ void run(Queue& queue, const Product& product, Problem problem, const Choice& ch
 }
 
 bool is_matvec(const Product& p, const Problem& problem) {
-  const bool in_place = p.beta.is(0) || p.is_in_place();
   const bool is_plain =
       problem.stored == problem.input && !problem.a.structured && !problem.b.structured && p.written.is_full();
-  return (p.m == 1 || p.n == 1) && p.k > 0 && in_place && is_plain && problem.stored != types::i8;
+  return (p.m == 1 || p.n == 1) && p.k > 0 && is_plain && problem.stored != types::i8;
 }
 
 Matvec as_matvec(const Product& p) {
   const bool is_column = p.n == 1;
   const Factor &matrix = is_column ? p.a : p.b, &vector = is_column ? p.b : p.a;
   const Size length = is_column ? p.m : p.n;
-  Operand x = vector.matrix, y = p.d;
+  Operand x = vector.matrix, old_y = p.c, y = p.d;
   x.step = vector.k_step();
-  if (is_column) y.step = 1;
+  if (is_column) old_y.step = y.step = 1;
   return {matrix.k_major,
           matrix.conjugate,
           vector.conjugate,
@@ -119,6 +120,7 @@ Matvec as_matvec(const Product& p) {
           matrix.matrix,
           x,
           p.beta,
+          old_y,
           y,
           p.batch_count};
 }
@@ -149,12 +151,12 @@ Product Product::part(const Extents& first, const Extents& size) const {
 
 void multiply(Queue& queue, const Product& given, int solution) {
   Product product = given;
-  if (product.alpha.is(0)) {  // the factors may be null, which not every plan can take
-    require_solution(queue, product, std::exchange(solution, 0));
-    product.k = 0;
-  }
   Problem problem = Problem::of(queue, product);
   if (solution <= 0 && is_matvec(product, problem)) return matvec(queue, as_matvec(product));
+  if (product.alpha.is(0)) {  // the factors may be null, which not every plan can take
+    require_solution(queue, product, std::exchange(solution, 0));
+    problem.k = product.k = 0;
+  }
   problem.solution = std::max(solution, 0);
 
   Choice choice = choose(queue, problem);
@@ -169,8 +171,10 @@ void multiply(Queue& queue, const Product& given, int solution) {
   queue.plan = {plan.method->name.c_str(), plan.parts};
   const bool fits_scratch = plan.bytes() > 0 && plan.bytes() <= Scratch::partial_bytes;
   run(queue, product, problem, choice, fits_scratch ? queue.scratch()->partials : workspace.data);
-  if (problem.has_zeros() && plan.method->loop != Loop::elementwise && !plan.method->reads_structure)
-    recompute_nans(queue, product);
+  const Method& method = *plan.method;
+  if (problem.has_zeros() && method.loop != Loop::elementwise && !method.reads_structure) {
+    repair_nans(queue, product);
+  }
 }
 
 std::vector<int> solutions(const Queue& queue, const Product& product) {

@@ -21,6 +21,7 @@ template <class Tile> struct Hopper : Job {
   static constexpr int outbox_bytes = has_outbox ? Outbox::bytes : 8;
   static constexpr int stage_count = lesser<int>(16, ((226 << 10) - 2 * outbox_bytes) / sizeof(Stage));
   using Stages = Ring<Stage, stage_count>;
+  static constexpr bool runs_on(Family family) { return family == Family::hopper; }
 
   struct Shared {
     Stage stages[stage_count];

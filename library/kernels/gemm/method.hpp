@@ -13,7 +13,7 @@ namespace rook {
 // raises this flag when it meets one; the loop then does nothing, and a staged one behind it runs and lowers the flag.
 struct Fallback {
   unsigned raised;
-  unsigned arrivals;
+  Arrivals arrivals;
 };
 
 // One launch.
@@ -98,8 +98,10 @@ inline Size copy_bytes(Type source, Copy copy, bool is_b, Size rows, Size k, Siz
 // Copies each factor whose destination is not null. A plain copy with a `fallback` is made only while that is raised.
 void pack(Queue& queue, const Product& product, Copy copy, std::byte* a, std::byte* b, Fallback* fallback);
 
-// A triangular factor's zeros turn an infinity in the other factor into NaN. This sums each NaN of d again without
-// them.
-void recompute_nans(Queue& queue, const Product& product);
+// No loop multiplies a zero that lies farther than this from a triangular factor's diagonal: a tile's side and a step.
+inline constexpr int farthest_zero = 256 + 64;
+
+// Takes from d the NaNs that those zeros have made.
+void repair_nans(Queue& queue, const Product& product);
 
 }  // namespace rook

@@ -8,7 +8,6 @@ namespace rook {
 namespace {
 
 constexpr int tile_rows = 128, tile_runs = 8;
-constexpr int farthest_zero = 512;  // more than the rows and the step of any loop's tile together
 
 // Within this range the three parts hold a value exactly, and no product of parts that matters underflows or overflows.
 ROOK_DEVICE bool is_moderate(float x) { return x == 0 || (std::abs(x) >= 0x1p-60F && std::abs(x) <= 0x1p48F); }
@@ -26,6 +25,8 @@ template <class T> struct Pack {
   static constexpr bool is_single = std::is_same_v<Real<T>, float>;
   using Loader = TileLoader<T, tile_rows, tile_runs, threads>;
   using Shared = typename Loader::Tile;
+  // The narrow types have no structure, and only Hopper's loop needs them aligned.
+  static constexpr bool runs_on(Family family) { return sizeof(T) >= 4 || family == Family::hopper; }
   using Widened = std::conditional_t<is_complex<T>, Complex<double>, double>;
 
   Scalar alpha;
@@ -44,7 +45,7 @@ template <class T> struct Pack {
 
     auto& tile = shared_memory<Shared>();
     if (!read(tile, side, index, first_row, step * Loader::depth)) return;
-    __syncthreads();
+    synchronize_block();
     if constexpr (is_single) {
       if (copy == Copy::split) return write_split(tile, side, index * steps + step, first_row);
       if (copy == Copy::widened) return write<Widened>(tile, side, index, step, first_row);

@@ -139,9 +139,8 @@ void offer_cuts(const Problem& problem, Plan plan, auto offer) {
     if (parts < 2 || parts == std::exchange(last_tried, parts)) continue;
     plan.parts = static_cast<int>(divide_up(steps, divide_up(steps, parts)));  // so that no part is empty
     plan.partial_bytes = plan.cut_tiles * plan.parts * tile_bytes;
-    const Size counters =
-        plan.cut_tiles * waves * Schedule::counters_for(plan.parts) + sizeof(Fallback) / sizeof(unsigned);
-    if (counters <= Scratch::counter_count) offer(plan);
+    plan.counters = plan.cut_tiles * waves * Schedule::counters_for(plan.parts);
+    if (plan.counters <= Counters::capacity<Arrivals>) offer(plan);
   }
 }
 

@@ -35,6 +35,7 @@ struct Plan {
   int team = 1;
   Size cut_tiles = 0;
   int parts = 1;
+  Size counters = 0;
   Copy copy = Copy::plain;
   bool copies_a = false, copies_b = false;
   bool maps_arrays = false;

@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "kernels/counters.hpp"
 #include "kernels/divisor.hpp"
 #include "kernels/gemm/gemm.hpp"
 
@@ -115,7 +116,7 @@ class Schedule {
   }
 
   Size pieces = 0, whole_tiles = 0, steps = 0;
-  unsigned* counters = nullptr;
+  Arrivals* counters = nullptr;
   std::byte* partials = nullptr;
   int parts = 1, counters_in_tile = 0;
   bool has_zeros = false;  // so that even whole tiles may have fewer than all steps

@@ -49,7 +49,9 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
   };
 
   ROOK_DEVICE void operator()(Size block) const {
+#ifndef ROOK_AMD
     if (fallback != nullptr && !take_over()) return;
+#endif
     Tile tile;
     if (uniform<int>(has_no_product<T>(product)) == 0) accumulate(schedule[block], tile);
     const Piece piece = schedule[opaque(block)];  // again, so that it holds no registers in the loop
@@ -64,8 +66,8 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
   // Whether the fallback is raised. The last block to have looked lowers it.
   ROOK_DEVICE bool take_over() const {
     if (uniform(fallback->raised) == 0) return false;
-    __syncthreads();
-    if (thread_index() == 0 && arrives_last(&fallback->arrivals, schedule.pieces)) fallback->raised = 0;
+    const Published has_looked = Published::by_block();
+    if (thread_index() == 0 && arrives_last(fallback->arrivals, schedule.pieces, has_looked)) fallback->raised = 0;
     return true;
   }
 
@@ -124,7 +126,7 @@ template <class T, class Instruction, StagedShape Shape> struct Staged : Job {
         a.template fetch_whole<KMajorA>();
         b.template fetch_whole<KMajorB>();
         repeat<rounds - 1>([&](int round) { multiply(my_a, my_b, round + 1, tile); });
-        __syncthreads();
+        synchronize_block();
       }
     };
     const auto with_b = [&](auto x) { product.b.k_major ? loop(x, std::true_type{}) : loop(x, std::false_type{}); };

@@ -50,12 +50,12 @@ template <class T, int Count> ROOK_DEVICE unsigned nans_in(const T (&values)[Cou
   return nans;
 }
 
-// One element of a b^T. A triangular factor's zeros are left out: they would turn an infinity in the other into NaN.
+// One element of a b^T, over a range of k. A triangular factor's zeros are left out: they would turn an infinity in
+// the other into NaN.
 template <class Stored, class Sum>
-ROOK_DEVICE Sum sum_without_zeros(const Product& product, Size index, Size row, Size column) {
+ROOK_DEVICE Sum sum_without_zeros(const Product& product, Size index, Size row, Size column, Size first, Size end) {
   const auto* a = member<const Stored>(product.a.matrix, index);
   const auto* b = member<const Stored>(product.b.matrix, index);
-  Size first = 0, end = product.k;
   const auto restrict_to = [&](const Factor& factor, Size its_row) {
     if (!factor.is_triangular()) return;
     const Size diagonal = its_row - factor.stored.offset;

@@ -16,32 +16,33 @@ template <class T, DirectShape Shape> struct Structured : Direct<T, MmaFor<T>, S
   using Fragment = typename Base::Fragment;
   static constexpr int step = Base::step;
 
-  ROOK_DEVICE void operator()(Size block) const {
-    const Product& product = this->product;
-    this->work(block, accumulate, [&](const Piece& piece, Tile& tile) {
-      if (this->schedule.has_zeros) sum_nans_again(product, piece, tile);
-    });
-  }
+  static_assert((step & (step - 1)) == 0, "a power of two, so that a mask rounds to it");
 
-  // On either side of the diagonal a symmetric factor is a plain one. The schedule leaves out a triangular one's zeros.
+  ROOK_DEVICE void operator()(Size block) const { this->work(block, accumulate); }
+
+  // On either side of the diagonal a symmetric factor is a plain one. The schedule leaves out a triangular one's zeros,
+  // but for those in the steps on the diagonal. These come first, so that they alone need summing again.
   static ROOK_DEVICE void accumulate(const Product& product, const Piece& piece, Size k, Size k_end, int advance,
                                      Tile& tile) {
     const bool is_left = !product.a.stored.is_full();
     const Triangle& stored = is_left ? product.a.stored : product.b.stored;
     const Size diagonal = (is_left ? piece.row : piece.column) - stored.offset;
-    const Size before = greater<Size>(diagonal, 0) / step * step,
-               after = diagonal + (is_left ? Shape.rows : Shape.columns);
+    const Size before = lesser(greater<Size>(diagonal, 0) / step * step, k_end);
+    const Size after = lesser(diagonal + (is_left ? Shape.rows : Shape.columns), k_end);
+    const Size on_diagonal = k + (greater<Size>(before - k + advance - 1, 0) & -Size{advance});
+    Size beyond = on_diagonal;
     ROOK_NO_UNROLL
-    while (k < k_end) {
-      if (k >= before && k < after) {
-        add_elements(product, piece, k, tile);
-        k += advance;
-        continue;
-      }
-      const bool is_mirrored = (k < before) == (stored.fill == rocblas_fill_upper);
-      const Size end = k < before ? lesser(before, k_end) : k_end;
-      k = Base::add_steps(product, is_mirrored && is_left ? mirror_of(product.a) : product.a,
-                          is_mirrored && !is_left ? mirror_of(product.b) : product.b, piece, k, end, advance, tile);
+    for (; beyond < after; beyond += advance) add_elements(product, piece, beyond, tile);
+    if (product.a.is_triangular() || product.b.is_triangular())
+      sum_nans_again(product, piece, on_diagonal, beyond, advance, tile);
+
+    ROOK_NO_UNROLL
+    for (int side = 0; side < 2; ++side) {
+      const Size first = side == 0 ? k : beyond, end = side == 0 ? before : k_end;
+      if (first >= end) continue;
+      const bool is_mirrored = (side == 0) == (stored.fill == rocblas_fill_upper);
+      Base::add_steps(product, is_mirrored && is_left ? mirror_of(product.a) : product.a,
+                      is_mirrored && !is_left ? mirror_of(product.b) : product.b, piece, first, end, advance, tile);
     }
   }
 
@@ -70,13 +71,18 @@ template <class T, DirectShape Shape> struct Structured : Direct<T, MmaFor<T>, S
     }
   }
 
-  static ROOK_DEVICE void sum_nans_again(const Product& product, const Piece& piece, Tile& tile) {
+  static ROOK_DEVICE void sum_nans_again(const Product& product, const Piece& piece, Size first, Size end, int advance,
+                                         Tile& tile) {
     unsigned nans = nans_in(tile.sums);
     ROOK_NO_UNROLL
     for (int i = 0; nans != 0; ++i, nans /= 2) {
       const Size row = piece.row + Tile::row(lane_index(), i), column = piece.column + Tile::column(lane_index(), i);
       if (nans % 2 == 0 || row >= product.m || column >= product.n) continue;
-      const auto sum = sum_without_zeros<T, typename Tile::Sum>(product, piece.member, row, column);
+      typename Tile::Sum sum{};
+      for (Size k = first; k < end; k += advance) {
+        sum += sum_without_zeros<T, typename Tile::Sum>(product, piece.member, row, column, k,
+                                                        lesser(k + step, product.k));
+      }
       repeat<Tile::count>([&](int j) { tile.sums[j] = j == i ? sum : tile.sums[j]; });
     }
   }

@@ -1,4 +1,5 @@
 // rotg and rotmg. Both compute in double precision, on values scaled so that nothing overflows on the way.
+// They use only operations that IEEE 754 rounds, and no sum that a compiler could fuse, so the CPU gets a GPU's bits.
 #include "kernels/launch.hpp"
 #include "kernels/level1/level1.hpp"
 
@@ -9,7 +10,12 @@ using Z = Complex<double>;
 
 ROOK_ANYWHERE double larger_part(Z z) { return std::fmax(std::abs(z.re), std::abs(z.im)); }
 ROOK_ANYWHERE Z over(Z z, double divisor) { return {z.re / divisor, z.im / divisor}; }
-ROOK_ANYWHERE double modulus(Z z) { return std::hypot(z.re, z.im); }
+ROOK_ANYWHERE double length_of(double x, double y) { return std::sqrt(multiply_add(x, x, y * y)); }
+
+ROOK_ANYWHERE double modulus(Z z) {
+  const double scale = z == Z{} ? 1 : larger_part(z);
+  return scale * length_of(z.re / scale, z.im / scale);
+}
 
 template <class T> ROOK_ANYWHERE void construct_one(T& a, T& b, T& c, T& s) {
   if (a == 0 || b == 0) {
@@ -20,7 +26,7 @@ template <class T> ROOK_ANYWHERE void construct_one(T& a, T& b, T& c, T& s) {
     return;
   }
   const bool a_leads = std::abs(a) > std::abs(b);
-  const double leader = a_leads ? a : b, x = a / leader, y = b / leader, length = std::sqrt(x * x + y * y);
+  const double leader = a_leads ? a : b, x = a / leader, y = b / leader, length = length_of(x, y);
   c = static_cast<T>(x / length);
   s = static_cast<T>(y / length);
   a = static_cast<T>(leader * length);
@@ -38,9 +44,9 @@ template <class R> ROOK_ANYWHERE void construct_one(Complex<R>& a, Complex<R>& b
   }
   const Z direction = over(f, larger_part(f)), phase = over(direction, modulus(direction));
   const double scale = std::fmax(larger_part(f), larger_part(g));
-  const double x = modulus(over(f, scale)), length = std::hypot(x, modulus(over(g, scale)));
+  const double x = modulus(over(f, scale)), length = length_of(x, modulus(over(g, scale)));
   c = static_cast<R>(x / length);
-  s = convert<Complex<R>>(phase * conjugate_if(true, over(over(g, scale), length)));
+  s = convert<Complex<R>>(multiply_add(phase, conjugate_if(true, over(over(g, scale), length)), Z{}));
   a = convert<Complex<R>>(scale * (length * phase));
 }
 

@@ -39,6 +39,7 @@ template <class Reduction> struct Reduce {
   Tiles<T, length> tiles;
   Size tile_count;
   Split split;
+  Meeting::Memory meeting;
   Destination destination;
   WarmUp warm;
 
@@ -57,7 +58,7 @@ template <class Reduction> struct Reduce {
     const Vectors& vectors = tiles.vectors;
     const Size index = tiles.member_in(team);
     const bool exists = index < vectors.batch_count;
-    const Meeting relay(split, team);
+    const Meeting relay(meeting, team, split.parts.value);
     Partial partial{};
     if (exists) {
       const T* x = member<T>(vectors.x, index);
@@ -81,22 +82,25 @@ template <class Reduction> struct Reduce {
   }
 };
 
+// `vectors` may be a part of a batch of `whole_count`. Planning for the whole keeps the bits the same either way.
 template <class Reduction>
-void reduce_to(Destination destination, Queue& queue, const Vectors& vectors, const Reduction& reduction) {
+void reduce_to(Destination destination, Queue& queue, const Vectors& vectors, Size whole_count,
+               const Reduction& reduction) {
   using Kernel = Reduce<Reduction>;
   const Size resident = Size{Kernel::resident_blocks} * queue.chip.multiprocessors;
   // A wave for each vector needs no barrier, and wastes less of a last tile.
-  const int most_lane_bits = vectors.batch_count >= 32 * resident ? 5 : 8;
+  const int most_lane_bits = whole_count >= 32 * resident ? 5 : 8;
   const Tiles<typename Kernel::T, Kernel::length> tiles(vectors, most_lane_bits);
   queue.plan = {"reduce"};
-  const Size most = Kernel::Meeting::most_blocks / tiles.teams();
-  const Size wanted =
-      tiles.lanes.count() < Kernel::threads ? 1 : lesser(most, Split::wanted(tiles.teams(), tiles.count(), resident));
+  const bool fills_block = tiles.lanes.count() == Kernel::threads;
+  const Size most = Kernel::Meeting::most_blocks / whole_count;
+  const Size wanted = fills_block ? lesser(most, Split::wanted(whole_count, tiles.count(), resident)) : 1;
   const Split split = Split::into(queue, wanted, tiles.teams(), sizeof(typename Kernel::Partial));
+  const auto meeting = Kernel::Meeting::Memory::of(queue, tiles.teams(), split.parts.value);
   const Size blocks = tiles.teams() * split.parts.value;
   const WarmUp warm =
       tiles.foreseeable() ? WarmUp::of(queue.chip, blocks, 4 * sizeof(Wide) * Kernel::threads) : WarmUp{};
-  launch(queue, blocks, Kernel{reduction, tiles, tiles.count(), split, destination, warm});
+  launch(queue, blocks, Kernel{reduction, tiles, tiles.count(), split, meeting, destination, warm});
 }
 
 // Has `run(destination, vectors)` compute the results, and takes them to where the pointer mode says.

@@ -128,7 +128,8 @@ template <class T> struct Extreme {
 // `reduction_for(T{})` gives the reduction for vectors of T.
 template <class... Others> void reduce(Queue& queue, const Vectors& all, const Results& results, auto reduction_for) {
   deliver(queue, all, results, [&](Destination destination, const Vectors& some) {
-    with_blas_type<Others...>(some.x.type, [&](auto t) { reduce_to(destination, queue, some, reduction_for(t)); });
+    with_blas_type<Others...>(some.x.type,
+                              [&](auto t) { reduce_to(destination, queue, some, all.batch_count, reduction_for(t)); });
   });
 }
 
@@ -137,7 +138,7 @@ template <class... Others> void reduce(Queue& queue, const Vectors& all, const R
 void dot(Queue& queue, const Vectors& vectors, bool conjugate_x, const Results& results) {
   if (vectors.x.type == types::f32 && results.type == types::f64) {
     return deliver(queue, vectors, results, [&](Destination destination, const Vectors& some) {
-      reduce_to(destination, queue, some, Dot<float, double>{});
+      reduce_to(destination, queue, some, vectors.batch_count, Dot<float, double>{});
     });
   }
   reduce<Half, Bfloat16>(queue, vectors, results, [&]<class T>(T) { return Dot<T>{conjugate_x}; });

@@ -4,25 +4,34 @@
 // the block that started last, which therefore waits only for running ones. Larger values gain nothing by it.
 #pragma once
 
-#include "arch/signals.hpp"
 #include "kernels/combine.hpp"
 
 namespace rook {
 
-// In the scratch's counters, each vector has a ticket counter and then its parts' slots.
 template <class Value, int Threads> class Relay {
   static constexpr int words = sizeof(Value) / 4, at_once = 3;
 
  public:
   static constexpr bool suits = words <= 2;
-  static constexpr Size most_blocks = Scratch::counter_count / (2 * words + 2);
+  static constexpr Size most_blocks = Counters::capacity<TaggedWord> / (words + 1);
+
+  // Each vector has tickets, and a slot for each word of each part.
+  struct Memory {
+    Tickets* tickets = nullptr;
+    TaggedWord* slots = nullptr;
+
+    static Memory of(Queue& queue, Size vectors, Size parts) {
+      if (!suits || parts == 1) return {};
+      Counters counters(queue);
+      return {counters.take<Tickets>(vectors), counters.take<TaggedWord>(vectors * parts * words)};
+    }
+  };
 
   // Before the block's work, which hides the wait for the ticket.
-  ROOK_DEVICE Relay(const Split& split, Size vector) : parts_(static_cast<int>(split.parts.value)) {
+  ROOK_DEVICE Relay(const Memory& memory, Size vector, Size parts) : parts_(static_cast<int>(parts)) {
     if (!suits || parts_ == 1) return;
-    unsigned* counters = in_device_memory(split.scratch)->counters + vector * (parts_ * 2 * words + 2);
-    slots_ = reinterpret_cast<std::uint64_t*>(counters + 2);
-    if (thread_index() == 0) ticket_ = take_ticket(counters, parts_);
+    slots_ = memory.slots + vector * (parts_ * words);
+    if (thread_index() == 0) ticket_ = take_ticket(memory.tickets[vector], parts_);
   }
 
   // As Combiner::across_blocks. With several parts, the lanes must be the whole block.
@@ -31,7 +40,7 @@ template <class Value, int Threads> class Relay {
     if (parts_ == 1) return lanes.mine() == 0;
     if (thread_index() == 0) {
       const auto mine = bits_as<Run<std::uint32_t, words>>(value);
-      repeat<words>([&](int w) { send(slots_ + w * parts_ + part, 1, mine[w]); });
+      repeat<words>([&](int w) { send(slots_[w * parts_ + part], {.word = mine[w], .tag = 1}); });
     }
     if (!combiner.tell(ticket_ == static_cast<unsigned>(parts_ - 1))) return false;
     value = {};
@@ -46,20 +55,20 @@ template <class Value, int Threads> class Relay {
   ROOK_DEVICE Value collect(int first) const {
     const auto each_slot = [&](auto action) {
       repeat<at_once * words>([&](int i) {
-        if (const int part = first + i / words * Threads; part < parts_) action(i, slots_ + i % words * parts_ + part);
+        if (const int part = first + i / words * Threads; part < parts_) action(i, slots_[i % words * parts_ + part]);
       });
     };
-    std::uint64_t found[at_once * words] = {};
+    Tagged found[at_once * words] = {};
     for (bool is_missing = true; is_missing; let_others_run()) {
-      each_slot([&](int i, const std::uint64_t* slot) { found[i] = peek(slot); });
+      each_slot([&](int i, const TaggedWord& slot) { found[i] = peek(slot); });
       is_missing = false;
-      each_slot([&](int i, const std::uint64_t*) { is_missing |= found[i] == 0; });
+      each_slot([&](int i, const TaggedWord&) { is_missing |= found[i].tag == 0; });
     }
-    each_slot([](int, std::uint64_t* slot) { send(slot, 0, 0); });
+    each_slot([](int, TaggedWord& slot) { send(slot, {}); });
     Value sum{};
     repeat<at_once>([&](int i) {
       Run<std::uint32_t, words> value;
-      repeat<words>([&](int w) { value[w] = static_cast<std::uint32_t>(found[i * words + w]); });
+      repeat<words>([&](int w) { value[w] = found[i * words + w].word; });
       sum = merged(sum, bits_as<Value>(value));
     });
     return sum;
@@ -67,7 +76,7 @@ template <class Value, int Threads> class Relay {
 
   int parts_;
   unsigned ticket_ = 0;
-  std::uint64_t* slots_ = nullptr;
+  TaggedWord* slots_ = nullptr;
 };
 
 }  // namespace rook

@@ -26,8 +26,11 @@ struct TriangularSystem {
   Size batch_count;
 };
 
-void multiply_triangular(Queue& queue, const TriangularSystem& system);  // x = op(A) x
-void solve_triangular(Queue& queue, const TriangularSystem& system);     // x = op(A)^-1 x
+// x = op(A) x
+void multiply_triangular(Queue& queue, const TriangularSystem& system);
+
+// x = alpha op(A)^-1 x. With alpha zero, neither is read.
+void solve_triangular(Queue& queue, const TriangularSystem& system, const Scalar& alpha = Scalar::of(1));
 
 // A = alpha x y' + A, where ' transposes and may conjugate. If `mirrored`, the ' of that term is added as well.
 struct RankUpdate {

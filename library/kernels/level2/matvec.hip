@@ -173,17 +173,18 @@ template <class T, bool Transposed> struct Multiply {
 
   template <class Out> ROOK_DEVICE void finish(Size index, Sum alpha, const Sums& sums, Comb out, int count) const {
     const Sum beta = problem.beta.get<Sum>(index);
-    if (alpha == Sum{} && beta == convert<Sum>(1.0F)) return;
-    Out* y = member<Out>(problem.y, index) + out.first * problem.y.step;
-    const Size step = problem.y.step * (1 << out.gap_bits);
+    const Operand &old_y = problem.old_y, &y = problem.y;
+    if (alpha == Sum{} && beta == convert<Sum>(1.0F) && old_y.data == y.data && old_y.offset == y.offset) return;
+    const auto first_of = [&](const Operand& vector) { return member<Out>(vector, index) + out.first * vector.step; };
+    const int gap = 1 << out.gap_bits;
     Run<Out, outputs> ys{};
-    if (!(beta == Sum{})) ys = load<outputs>(y, step, count);
+    if (!(beta == Sum{})) ys = load<outputs>(first_of(old_y), old_y.step * gap, count);
     ROOK_UNROLL
     for (int o = 0; o < outputs; ++o) {
       const Sum kept = times(beta, convert<Sum>(ys[o]));
       ys[o] = convert<Out>(alpha == Sum{} ? kept : scaled_add(alpha, conjugate_if(problem.conjugate_a, sums[o]), kept));
     }
-    store(y, step, count, ys);
+    store(first_of(y), y.step * gap, count, ys);
   }
 };
 

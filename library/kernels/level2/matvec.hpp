@@ -6,14 +6,14 @@
 
 namespace rook {
 
-// y = alpha op(A) x + beta y. A and x have one type. y has it too, or is f32 beside a 16-bit type.
+// y = alpha op(A) x + beta old_y. A and x have one type. y has it too, or is f32 beside a 16-bit type.
 struct Matvec {
   bool transposed, conjugate_a, conjugate_x;
   Size m, n;  // of the stored matrix
   Scalar alpha;
   Operand a, x;  // element i of a vector is at i * step: see Operand::from_first_of
   Scalar beta;
-  Operand y;
+  Operand old_y, y;  // which may be the same
   Size batch_count;
 };
 

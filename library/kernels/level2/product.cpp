@@ -1,4 +1,5 @@
 // Chooses between strips and tiles, and cuts a product down to the memory that there is.
+#include "kernels/counters.hpp"
 #include "kernels/level1/level1.hpp"
 #include "kernels/level2/terms.hpp"
 
@@ -82,7 +83,7 @@ void multiply_halves(Queue& queue, const Terms& terms, Memory memory) {
 void multiply_within(Queue& queue, const Terms& terms, Memory memory) {
   const Method method = choose(terms, queue.chip);
   if (method.bytes == 0) return multiply_in_strips(queue, terms, method.strips);
-  const Size at_once = lesser(memory.bytes / method.bytes, Scratch::counter_count / method.counters);
+  const Size at_once = lesser(memory.bytes / method.bytes, Counters::capacity<Arrivals> / method.counters);
   if (at_once == 0) return multiply_halves(queue, terms, memory);
   for (Terms some = terms; some.first_member < terms.batch_count; some.first_member += at_once) {
     some.batch_count = lesser(at_once, terms.batch_count - some.first_member);

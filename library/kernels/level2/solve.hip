@@ -1,5 +1,4 @@
 // Forward substitution, in one launch. Every triangle and transposition is first viewed as a lower triangle.
-#include "arch/signals.hpp"
 #include "kernels/access.hpp"
 #include "kernels/combine.hpp"
 #include "kernels/level2/level2.hpp"
@@ -18,18 +17,19 @@ struct Lower {
   bool by_rows;         // whether the elements of a row are neighbours in memory
   bool conjugate, unit;
   Size batch_count;
+  Scalar alpha;
 
   template <class T> ROOK_DEVICE Pivot<T> pivot(const T* matrix, Size i) const {
     const bool stored = !unit && i < region.n;
     return Pivot<T>::of(stored ? conjugate_if(conjugate, matrix[rows.at(i) + columns.at(i)]) : convert<T>(1.0F));
   }
 
-  template <class T> ROOK_DEVICE T right_side(const T* vector, Size i) const {
-    return i < region.n ? vector[i * x.step] : T{};
+  template <class T> ROOK_DEVICE T right_side(T factor, const T* vector, Size i) const {
+    return i < region.n ? times(factor, vector[i * x.step]) : T{};
   }
 };
 
-Lower as_lower(const TriangularSystem& system) {
+Lower as_lower(const TriangularSystem& system, const Scalar& alpha) {
   const Size n = system.a.region.n;
   const bool transposed = system.op != rocblas_operation_none;
   Lower lower{.a = system.a.data,
@@ -40,7 +40,8 @@ Lower as_lower(const TriangularSystem& system) {
               .by_rows = transposed,
               .conjugate = system.op == rocblas_operation_conjugate_transpose,
               .unit = system.a.diagonal == Shape::Diagonal::unit,
-              .batch_count = system.batch_count};
+              .batch_count = system.batch_count,
+              .alpha = alpha};
   if (n > 1 && system.a.region.upper() != transposed) {
     lower.rows = lower.rows.reversed(n);
     lower.columns = lower.columns.reversed(n);
@@ -61,11 +62,16 @@ template <class T> struct SolveInWave {
   ROOK_DEVICE void operator()(Size block) const {
     const Size number = block * (threads >> team.bits) + team.set();
     const Size index = lesser(number, lower.batch_count - 1);  // spare lanes must shuffle too
-    const T* a = member<T>(lower.a, index);
     T* x = member<T>(lower.x, index);
     const int lane = team.mine(), size = team.count();
     const Size n = lower.region.n;
-    const auto right_side = [&](Size i) { return number == index ? lower.right_side(x, i) : T{}; };
+    const T alpha = lower.alpha.get<T>();
+    if (alpha == T{}) {
+      for (Size i = lane; number == index && i < n; i += size) x[i * lower.x.step] = T{};
+      return;
+    }
+    const T* a = member<T>(lower.a, index);
+    const auto right_side = [&](Size i) { return number == index ? lower.right_side(alpha, x, i) : T{}; };
 
     T rest = right_side(lane);
     for (Size top = 0; top < n; top += size) {
@@ -98,22 +104,30 @@ template <class T> struct SolveInWave {
   }
 };
 
-// Where the blocks of one launch meet, in the scratch's counters. The last block of each system leaves its part zero.
+// Where the blocks of one launch meet.
 struct Meeting {
-  static constexpr int line = 32;             // counters to a cache line
-  static constexpr int relay_counters = 256;  // for the words of one step's solution, each with its tag
+  static constexpr int relay_words = 128;  // of one step's solution
+  static constexpr int progress_in_line = Counters::line_bytes / sizeof(Progress);
+  static constexpr Size most_relays =
+      (Counters::bytes - sizeof(Tickets)) / (Counters::line_bytes + relay_words * sizeof(TaggedWord));
+  static constexpr Size most_systems = Counters::capacity<Progress> - 1;
 
-  unsigned* counters;
-  bool relays;
+  Tickets* tickets = nullptr;
+  Progress* progress = nullptr;  // beside relays, each system's has a cache line to itself
+  TaggedWord* relays = nullptr;  // null for a batch too large for them, which keeps the chip busy without
 
-  ROOK_ANYWHERE int per_system() const { return relays ? line + relay_counters : 1; }
-  Size capacity() const { return (Scratch::counter_count - line) / per_system(); }
-
-  ROOK_DEVICE unsigned* tickets() const { return counters; }
-  ROOK_DEVICE unsigned* steps_done(Size system) const { return counters + line + system * per_system(); }
-  ROOK_DEVICE std::uint64_t* relay(Size system) const {
-    return reinterpret_cast<std::uint64_t*>(steps_done(system) + line);
+  static Meeting of(Queue& queue, Size systems) {
+    Counters counters(queue);
+    if (systems > most_relays) return {counters.take<Tickets>(), counters.take<Progress>(systems)};
+    return {counters.take<Tickets>(), counters.take<Progress>(systems * progress_in_line),
+            counters.take<TaggedWord>(systems * relay_words)};
   }
+
+  ROOK_DEVICE bool has_relays() const { return relays != nullptr; }
+  ROOK_DEVICE Progress& steps_done(Size system) const {
+    return progress[has_relays() ? system * progress_in_line : system];
+  }
+  ROOK_DEVICE TaggedWord* relay(Size system) const { return relays + system * relay_words; }
 };
 
 // A block solves one step of `side` rows. It takes steps in the order in which blocks start, so it waits only for
@@ -126,7 +140,7 @@ template <class T> struct SolveInSteps {
   static constexpr int grid_bits = 4, grid = 1 << grid_bits, threads = grid * grid, resident_blocks = 2;
   static constexpr int span = side / grid;  // a thread has span by span elements of a tile, `grid` apart
   static constexpr int own_words = own * sizeof(T) / 4;
-  static_assert(2 * own_words * lanes <= Meeting::relay_counters);
+  static_assert(own_words * lanes <= Meeting::relay_words);
 
   using Own = Run<T, own>;
   using Span = Run<T, span>;
@@ -141,7 +155,7 @@ template <class T> struct SolveInSteps {
     unsigned ticket, steps_done, has_scaled_pivot;
     // Worked out ahead, to keep them off the chain.
     Region<int> region;
-    std::uint64_t* relay;
+    TaggedWord* relay;
     unsigned tag;
   };
 
@@ -160,10 +174,12 @@ template <class T> struct SolveInSteps {
 
   ROOK_DEVICE void operator()(Size block) const {
     auto& shared = shared_memory<Shared>();
+    const T alpha = lower.alpha.get<T>();
+    if (alpha == T{}) return clear(block);
     if (steps > 1) {
       if (thread_index() == 0)
-        shared.ticket = take_ticket(meeting.tickets(), static_cast<unsigned>(steps * systems.value));
-      __syncthreads();
+        shared.ticket = take_ticket(*meeting.tickets, static_cast<unsigned>(steps * systems.value));
+      synchronize_block();
       block = shared.ticket;
     }
     const auto [step, system] = systems.divide(block);
@@ -172,10 +188,10 @@ template <class T> struct SolveInSteps {
     const T* a = member<T>(lower.a, system);
     repeat<span>([&](int r) { place.rows[r] = a + lower.rows.at(step * side + place.row + r * grid); });
 
-    stage_diagonal(place, a);
+    stage_diagonal(place, a, alpha);
     const Span sums = step > 0 ? left_of_diagonal(place) : Span{};
     repeat<span>([&](int r) { element(shared.sums[place.column], place.row + r * grid) = sums[r]; });
-    __syncthreads();
+    synchronize_block();
 
     if (wave_index() == 0) {
       publish(place, shared.has_scaled_pivot != 0    ? substitute<true, true>()
@@ -184,9 +200,17 @@ template <class T> struct SolveInSteps {
     }
     if (steps == 1) return;
     // The relay lets this step end before the one before it has been counted.
-    if (thread_index() == threads - 1) acquire(meeting.steps_done(system), static_cast<unsigned>(step));
-    __syncthreads();
-    if (thread_index() == threads - 1) release(meeting.steps_done(system), shared.tag);
+    const bool signals = thread_index() == threads - 1;
+    if (signals) await(meeting.steps_done(system), static_cast<unsigned>(step));
+    const Published published = Published::by_block();
+    if (signals)
+      advance(meeting.steps_done(system), static_cast<unsigned>(step + 1), static_cast<unsigned>(steps), published);
+  }
+
+  ROOK_DEVICE void clear(Size block) const {
+    const auto [step, system] = systems.divide(block);
+    const Size i = step * side + thread_index();
+    if (thread_index() < side && i < lower.region.n) member<T>(lower.x, system)[i * lower.x.step] = T{};
   }
 
   ROOK_DEVICE static T& element(Own* column, int row) { return column[row / own][row % own]; }
@@ -208,20 +232,20 @@ template <class T> struct SolveInSteps {
     return patch;
   }
 
-  ROOK_DEVICE void stage_diagonal(const Place& place, const T* a) const {
+  ROOK_DEVICE void stage_diagonal(const Place& place, const T* a, T alpha) const {
     auto& shared = shared_memory<Shared>();
     const Patch patch = load(place, place.step);
     if (const int row = thread_index(); row < side) {
-      const T right = lower.right_side(place.x, place.step * side + row);
+      const T right = lower.right_side(alpha, place.x, place.step * side + row);
       shared.pivots[row] = lower.pivot(a, place.step * side + row);
       element(shared.right_side, row) = right;
     } else if (row == side) {
       shared.region = lower.region.near(place.step * side, place.step * side);
-      shared.relay = meeting.relays ? meeting.relay(place.system) : nullptr;
+      shared.relay = meeting.has_relays() ? meeting.relay(place.system) : nullptr;
       shared.tag = place.step + 1 < steps ? static_cast<unsigned>(place.step + 1) : 0;
       shared.has_scaled_pivot = 0;
     }
-    __syncthreads();
+    synchronize_block();
     if (thread_index() < side && shared.pivots[thread_index()].scale != 1) atomicOr(&shared.has_scaled_pivot, 1U);
     repeat<span>([&](int r) {
       const int row = place.row + r * grid;
@@ -235,17 +259,18 @@ template <class T> struct SolveInSteps {
   ROOK_DEVICE Span left_of_diagonal(const Place& place) const {
     auto& shared = shared_memory<Shared>();
     Size known_done = 0;
-    const auto await = [&](Size count) {
+    const auto await_steps = [&](Size count) {
       if (count <= known_done) return;
       if (thread_index() == 0)
-        shared.steps_done = acquire(meeting.steps_done(place.system), static_cast<unsigned>(count));
-      __syncthreads();
+        shared.steps_done = await(meeting.steps_done(place.system), static_cast<unsigned>(count));
+      synchronize_block();
       known_done = shared.steps_done;
-      __syncthreads();
+      synchronize_block();
     };
     const auto solution = [&](Size tile) {
-      await(tile + 1);
-      return gather<span>(place.x + (tile * side + place.column) * lower.x.step, grid * lower.x.step, span);
+      await_steps(tile + 1);
+      return gather<span>(place.x + (tile * side + place.column) * lower.x.step, grid * lower.x.step, span,
+                          LoadCoherent{});
     };
     Span sums{};
     const auto add = [&](const Patch& patch, int below, const Span& solved) {
@@ -265,8 +290,8 @@ template <class T> struct SolveInSteps {
       const Patch patch = load(place, tile);
       add(patch, region_of(place, tile).below, solution(tile));
     }
-    if (meeting.relays) await(last - 1);  // so that few blocks poll the relay
-    add(nearest, nearest_below, meeting.relays ? relayed(place) : solution(last));
+    if (meeting.has_relays()) await_steps(last - 1);  // so that few blocks poll the relay
+    add(nearest, nearest_below, meeting.has_relays() ? relayed(place) : solution(last));
     return sums;
   }
 
@@ -274,9 +299,9 @@ template <class T> struct SolveInSteps {
     auto& shared = shared_memory<Shared>();
     if (const int slot = thread_index(); slot < lanes * own_words) {
       shared.relayed[slot % lanes * own_words + slot / lanes] =
-          receive(meeting.relay(place.system) + slot, static_cast<unsigned>(place.step));
+          receive(meeting.relay(place.system)[slot], static_cast<unsigned>(place.step));
     }
-    __syncthreads();
+    synchronize_block();
     return gather<span>(reinterpret_cast<const T*>(shared.relayed) + place.column, grid, span);
   }
 
@@ -326,15 +351,17 @@ template <class T> struct SolveInSteps {
   ROOK_DEVICE void publish(const Place& place, const Own& solved) const {
     const auto& shared = shared_memory<Shared>();
     const int lane = thread_index();
-    if (std::uint64_t* relay = shared.relay; relay != nullptr && lane < lanes) {
+    if (TaggedWord* relay = shared.relay; relay != nullptr && lane < lanes) {
       const unsigned tag = shared.tag;
       const auto words = bits_as<Run<std::uint32_t, own_words>>(solved);
-      repeat<own_words>([&](int w) { send(relay + w * lanes + lane, tag, tag == 0 ? 0 : words[w]); });
+      repeat<own_words>([&](int w) { send(relay[w * lanes + lane], {.word = tag == 0 ? 0 : words[w], .tag = tag}); });
     }
     synchronize_wave();  // so that nothing below delays the relay
     if (lane >= lanes) return;
     const Size i = place.step * side + lane * own;
-    scatter(place.x + i * lower.x.step, lower.x.step, count_below(lower.region.n - i, 0, own), solved);
+    repeat<own>([&](int r) {
+      if (i + r < lower.region.n) store_coherent(place.x + (i + r) * lower.x.step, solved[r]);
+    });
   }
 };
 
@@ -352,10 +379,9 @@ template <class T> void solve_in_steps(Queue& queue, const Lower& lower) {
   queue.plan = {"solve_in_steps"};
   if (steps == 1) return launch(queue, lower.batch_count, Kernel{lower, {}, Divisor(lower.batch_count), steps});
 
-  // A batch too large for relays keeps the chip busy without them.
-  Meeting meeting{queue.scratch()->counters, true};
-  meeting.relays = lower.batch_count <= meeting.capacity();
-  const Size at_once = lesser(meeting.capacity(), Size{std::numeric_limits<unsigned>::max()} / steps);
+  const Size at_once = lesser(Meeting::most_systems, Size{std::numeric_limits<unsigned>::max()} / steps);
+  const Meeting meeting = Meeting::of(queue, lesser(at_once, lower.batch_count));
+  if (meeting.relays != nullptr) queue.plan = {"solve_in_relayed_steps"};
   for (Size first = 0; first < lower.batch_count; first += at_once) {
     Lower some = lower;
     some.a = lower.a.skipping(first);
@@ -367,9 +393,9 @@ template <class T> void solve_in_steps(Queue& queue, const Lower& lower) {
 
 }  // namespace
 
-void solve_triangular(Queue& queue, const TriangularSystem& system) {
+void solve_triangular(Queue& queue, const TriangularSystem& system, const Scalar& alpha) {
   if (queue.sizing()) return;
-  const Lower lower = as_lower(system);
+  const Lower lower = as_lower(system, alpha);
   const bool in_wave =
       lower.region.below < lanes && (lower.region.n <= lanes || lower.batch_count >= queue.chip.multiprocessors);
   with_blas_type(lower.a.type, [&]<class T>(T) { (in_wave ? solve_in_wave<T> : solve_in_steps<T>)(queue, lower); });

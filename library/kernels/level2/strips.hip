@@ -28,7 +28,7 @@ template <class T, bool InTurns> struct Strips {
     const bool reads_later_rows = terms.a.region.upper() == terms.plain;
     ROOK_NO_UNROLL
     for (Size turn = 0; turn < plan.turns; ++turn) {
-      if (turn > 0) __syncthreads();
+      if (turn > 0) synchronize_block();
       multiply(team, reads_later_rows ? turn : plan.turns - 1 - turn);
     }
   }
@@ -63,7 +63,7 @@ template <class T, bool InTurns> struct Strips {
     if (terms.plain) sum += shared.rows.across_lanes(row_sum, along_row);
     if (terms.transposed) column_sum = shared.columns.across_lanes(column_sum, along_column);
     if (along_column.mine() == 0) shared.column_sums[along_column.set()] = column_sum;
-    __syncthreads();  // after which x may be overwritten
+    synchronize_block();  // after which x may be overwritten
     if (finishes) terms.finish(index, i, terms.reach(i) ? alpha : T{}, sum + shared.column_sums[along_row.set()]);
   }
 

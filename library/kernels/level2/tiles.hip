@@ -24,8 +24,8 @@ template <class T> struct Tiles {
   Terms terms;
   TilePlan plan;
   Divisor tile_count;
-  T* partials;
-  unsigned* counters;
+  Exchanged<T>* partials;
+  Arrivals* arrivals;
   Preload preload;
 
   ROOK_DEVICE void warm_up(Size block) const { preload.run<T, threads>(terms.a, block); }
@@ -45,7 +45,7 @@ template <class T> struct Tiles {
         sweep<false>(index, row * side, column * side, region);
       }
     }
-    __syncthreads();
+    synchronize_block();
 
     let_next_kernel_start();
     // Half of the block sees to the rows' segment, and half to the columns'. A diagonal tile has only one.
@@ -54,20 +54,20 @@ template <class T> struct Tiles {
     const bool works = half == 0 || row != column, exists = works && i < terms.outputs();
     const Size first = greater<Size>(0, segment - plan.tiles.reach);
     const Size last = lesser(plan.tiles.segments - 1, segment + plan.tiles.reach);
-    T* slots = in_device_memory(partials) + number * plan.partials() + segment * plan.slots() * side + at;
+    Exchanged<T>* slots = in_device_memory(partials) + number * plan.partials() + segment * plan.slots() * side + at;
     if (reads && exists && (row == column || (half == 0 ? terms.plain : terms.transposed))) {
       T sum{};
       if (half == 0 && terms.plain) repeat<groups>([&](int group) { sum += shared.row_sums[group][at]; });
       if (segment == column && terms.transposed) sum += shared.column_sums[at];
       if (row == column) sum += terms.diagonal_term(member<T>(terms.a.data, index), member<T>(terms.x, index), i);
-      slots[(other - first) * side] = sum;
+      slots[(other - first) * side].store(sum);
     }
-    __syncthreads();
+    const Published published = Published::by_block();
     if (at == 0 && works) {
-      shared.last[half] =
-          arrives_last(counters + number * plan.tiles.segments + segment, static_cast<unsigned>(last - first + 1));
+      const auto expected = static_cast<unsigned>(last - first + 1);
+      shared.last[half] = arrives_last(arrivals[number * plan.tiles.segments + segment], expected, published);
     }
-    __syncthreads();
+    synchronize_block();
     if (!exists || !shared.last[half]) return;
 
     const Size begin = (plan.tiles.upper ? terms.transposed : terms.plain) ? first : segment;
@@ -117,12 +117,12 @@ template <class T> struct Tiles {
     scatter(&shared.row_sums[group][lane], lanes, rows, row_sums);
   }
 
-  ROOK_DEVICE static T total(const T* slots, Size count) {
+  ROOK_DEVICE static T total(const Exchanged<T>* slots, Size count) {
     constexpr int at_once = 128 / sizeof(T);
     T sum{};
     ROOK_NO_UNROLL
     for (; count > 0; count -= at_once, slots += at_once * side) {
-      const auto some = gather<at_once>(slots, side, count_below(count, 0, at_once));
+      const auto some = gather<at_once>(slots, side, count_below(count, 0, at_once), LoadExchanged{});
       repeat<at_once>([&](int k) { sum += some[k]; });
     }
     return sum;
@@ -136,9 +136,10 @@ void multiply_in_tiles(Queue& queue, const Terms& terms, const TilePlan& plan, v
   const bool has_few_loads = count < queue.chip.multiprocessors;  // in flight
   const Preload preload =
       has_few_loads ? Preload::of(queue.chip, terms.a, terms.alpha, terms.batch_count, count) : Preload{};
+  auto* arrivals = Counters(queue).take<Arrivals>(plan.tiles.segments * terms.batch_count);
   with_blas_type(terms.a.data.type, [&]<class T>(T) {
     launch(queue, count * terms.batch_count,
-           Tiles<T>{terms, plan, Divisor(count), static_cast<T*>(partials), queue.scratch()->counters, preload});
+           Tiles<T>{terms, plan, Divisor(count), static_cast<Exchanged<T>*>(partials), arrivals, preload});
   });
 }
 

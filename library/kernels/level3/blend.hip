@@ -100,9 +100,9 @@ template <class T> struct Turning : Blend {
       if (factor == T{} || x.row_step == 1) return;
       auto& tile = shared_memory<Shared>().tile;
       repeat<share>([&](int i) { tile[far + (i << gap_bits)][near] = values[i]; });
-      __syncthreads();
+      synchronize_block();
       repeat<share>([&](int i) { values[i] = tile[near][far + (i << gap_bits)]; });
-      __syncthreads();
+      synchronize_block();
     };
     const T a_factor = alpha.get<T>(), b_factor = beta.get<T>();
     Run<T, share> x = read(a, a_factor), y = read(b, b_factor);

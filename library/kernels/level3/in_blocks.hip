@@ -3,8 +3,8 @@
 // The vectors are taken in groups. Each group is a chain of steps, and a step solves one tile's rows. Where there are
 // chains enough to fill the chip, a block walks a whole chain. Otherwise it takes one step, by a ticket, so that it
 // waits only for blocks that have started, and works through the earlier steps' solutions as they appear.
-#include "arch/signals.hpp"
 #include "kernels/access.hpp"
+#include "kernels/exchange.hpp"
 #include "kernels/gemm/load.hpp"
 #include "kernels/gemm/tile.hpp"
 #include "kernels/level3/substitute.hpp"
@@ -19,7 +19,7 @@
 namespace rook {
 namespace {
 
-constexpr int counter_gap = 8;  // between the chains' counts of finished steps
+constexpr int progress_gap = 8;  // between the chains' counts of finished steps
 
 template <class T, class Instruction, int Vectors> struct InBlocks : TriangularProblem {
   static constexpr int side = sizeof(T) == 16 ? 32 : 64, slices = side / thread_order;
@@ -45,7 +45,8 @@ template <class T, class Instruction, int Vectors> struct InBlocks : TriangularP
   Factor whole_a, solved;  // without a structure: the other half of a diagonal tile is loaded, but never used
   Divisor chains, groups;
   int steps;
-  unsigned* counters;  // null if a block walks a whole chain
+  Tickets* tickets;  // null if a block walks a whole chain
+  Progress* progress;
 
   struct Place {
     Size member, vector;  // the group's first
@@ -54,7 +55,10 @@ template <class T, class Instruction, int Vectors> struct InBlocks : TriangularP
     int vectors, rows;
   };
 
-  static constexpr bool runs_on(Family family) { return Instruction::k_lanes == 1 || Instruction::rate(family) > 0; }
+  static constexpr bool runs_on(Family family) {
+    if (Instruction::k_lanes > 1) return Instruction::rate(family) > 0;
+    return std::is_same_v<Real<T>, float> || !(is_nvidia(family) || family >= Family::cdna2);
+  }
 
   // Waves are counted in the instruction's lanes, which for plain FMAs need not be the chip's.
   static ROOK_DEVICE int lane() { return static_cast<int>(threadIdx.x % lanes); }
@@ -69,11 +73,11 @@ template <class T, class Instruction, int Vectors> struct InBlocks : TriangularP
   ROOK_DEVICE int rows_from(Size row) const { return static_cast<int>(lesser<Size>(order - row, side)); }
 
   ROOK_DEVICE void operator()(Size block) const {
-    const bool is_zero = alpha.get<T>() == T{}, in_turns = counters != nullptr && !is_zero;
+    const bool is_zero = alpha.get<T>() == T{}, in_turns = tickets != nullptr && !is_zero;
     if (in_turns) {
       unsigned& ticket = shared_memory<Shared>().ticket;
-      if (thread_index() == 0) ticket = take_ticket(counters, static_cast<unsigned>(steps * chains.value));
-      __syncthreads();
+      if (thread_index() == 0) ticket = take_ticket(*tickets, static_cast<unsigned>(steps * chains.value));
+      synchronize_block();
       block = ticket;
     }
     const auto [first_step, chain] = chains.divide(block);
@@ -91,13 +95,13 @@ template <class T, class Instruction, int Vectors> struct InBlocks : TriangularP
         solve_diagonal(place, tile);
       }
       left ? write<true>(place, is_zero) : write<false>(place, is_zero);
-    } while (++place.step < steps && counters == nullptr);
+    } while (++place.step < steps && tickets == nullptr);
     if (!in_turns) return;
-    __syncthreads();
-    if (thread_index() == 0) release(steps_done(place), place.step < steps ? place.step : 0);
+    const Published published = Published::by_block();
+    if (thread_index() == 0) advance(steps_done(place), place.step, steps, published);
   }
 
-  ROOK_DEVICE unsigned* steps_done(const Place& place) const { return counters + (place.chain + 1) * counter_gap; }
+  ROOK_DEVICE Progress& steps_done(const Place& place) const { return progress[place.chain * progress_gap]; }
 
   // Does what waits for no other step. The sums start as the negated right sides.
   ROOK_DEVICE void begin(const Place& place, Tile& tile) const {
@@ -137,18 +141,23 @@ template <class T, class Instruction, int Vectors> struct InBlocks : TriangularP
       elements.fetch(rows_from(k));
       if (earlier > 0 && has_sums(place)) repeat<slices>([&](int slice) { add_slice(slice, tile); });
       if (earlier == place.step) {
-        __syncthreads();
+        synchronize_block();
         return elements.commit(shared.a);
       }
-      if (counters != nullptr && thread_index() == 0 && known_done <= earlier) {
-        known_done = static_cast<int>(acquire(steps_done(place), earlier + 1));
+      if (tickets != nullptr && thread_index() == 0 && known_done <= earlier) {
+        known_done = static_cast<int>(await(steps_done(place), earlier + 1));
       }
-      __syncthreads();
-      LoaderX solution(solved, place.member, place.vector, count, k);
-      solution.fetch(rows_from(k));
-      elements.commit(shared.a);
-      solution.commit(shared.x);
-      __syncthreads();
+      synchronize_block();
+      if (needs_coherent_loads && tickets != nullptr) {
+        left ? read_solved<true>(place, k) : read_solved<false>(place, k);
+        elements.commit(shared.a);
+      } else {
+        LoaderX solution(solved, place.member, place.vector, count, k);
+        solution.fetch(rows_from(k));
+        elements.commit(shared.a);
+        solution.commit(shared.x);
+      }
+      synchronize_block();
     }
   }
 
@@ -183,11 +192,11 @@ template <class T, class Instruction, int Vectors> struct InBlocks : TriangularP
               T{} - convert<T>(tile.sums[i]);
         });
       }
-      __syncthreads();
+      synchronize_block();
       if (const int vector = thread_index() - slice * Vectors; vector >= 0 && vector < Vectors) {
         is_upper() ? solve_slice<thread_order - 1>(slice, vector) : solve_slice<0>(slice, vector);
       }
-      __syncthreads();
+      synchronize_block();
       if (has_sums(place) && (is_upper() ? my_slice() < slice : my_slice() > slice)) add_slice(slice, tile);
     }
   }
@@ -209,20 +218,49 @@ template <class T, class Instruction, int Vectors> struct InBlocks : TriangularP
     repeat<thread_order>([&](int i) { entry(i) = entries[i]; });
   }
 
-  // Neighbouring threads write neighbouring elements, which belong to one vector on the left side.
+  // A thread's elements of one step's solution. Neighbouring threads take neighbouring elements, which belong to one
+  // vector on the left side.
+  template <bool Left> struct Share {
+    static constexpr int extent = Left ? side : Vectors, gap = threads / extent, length = side * Vectors / threads;
+
+    ROOK_DEVICE Share(const InBlocks& kernel, const Place& place, Size row) : step(gap * kernel.x.step) {
+      const Operand& x = kernel.x;
+      const int rows = kernel.rows_from(row);
+      first = member<T>(x, place.member) + row * kernel.entry_step(x) + place.vector * kernel.vector_step(x);
+      first += near() + far() * x.step;
+      count = near() < (Left ? rows : place.vectors) ? divide_up((Left ? place.vectors : rows) - far(), gap) : 0;
+    }
+
+    static ROOK_DEVICE int near() { return static_cast<int>(threadIdx.x % extent); }
+    static ROOK_DEVICE int far() { return static_cast<int>(threadIdx.x / extent); }
+    static ROOK_DEVICE T& in_tile(int i) {
+      auto& tile = shared_memory<Shared>().x;
+      return Left ? at(tile, far() + i * gap, near()) : at(tile, near(), far() + i * gap);
+    }
+
+    T* first;
+    Size step;
+    int count;
+  };
+
+  template <bool Left> ROOK_DEVICE void read_solved(const Place& place, Size row) const {
+    const Share<Left> mine(*this, place, row);
+    const auto values = gather<Share<Left>::length>(mine.first, mine.step, mine.count, LoadCoherent{});
+    repeat<Share<Left>::length>([&](int i) { mine.in_tile(i) = values[i]; });
+  }
+
   template <bool Left> ROOK_DEVICE void write(const Place& place, bool zeros) const {
-    constexpr int extent = Left ? side : Vectors, gap = threads / extent, share = side * Vectors / threads;
-    const auto near = static_cast<int>(threadIdx.x % extent), far = static_cast<int>(threadIdx.x / extent);
-    if (near >= (Left ? place.rows : place.vectors)) return;
-    Run<T, share> values{};
-    auto& tile = shared_memory<Shared>().x;
-    repeat<share>([&](int i) {
-      if (!zeros) values[i] = Left ? at(tile, far + i * gap, near) : at(tile, near, far + i * gap);
+    constexpr int length = Share<Left>::length;
+    const Share<Left> mine(*this, place, place.row);
+    if (mine.count <= 0) return;
+    Run<T, length> values{};
+    repeat<length>([&](int i) {
+      if (!zeros) values[i] = mine.in_tile(i);
     });
-    T* corner = member<T>(x, place.member) + place.row * entry_step(x) + place.vector * vector_step(x);
-    repeat<share>([&](int i) { values[i] = settled(values[i]); });  // else AMD's compiler keeps them in scratch
-    scatter(corner + near + far * x.step, gap * x.step, divide_up((Left ? place.vectors : place.rows) - far, gap),
-            values);
+    repeat<length>([&](int i) { values[i] = settled(values[i]); });  // else AMD's compiler keeps them in scratch
+    repeat<length>([&](int i) {
+      if (i < mine.count) store_coherent(mine.first + i * mine.step, values[i]);
+    });
   }
 };
 
@@ -233,16 +271,19 @@ void solve_with(Queue& queue, const TriangularProblem& problem) {
   const auto steps = static_cast<int>(divide_up(problem.order, Kernel::side));
   const Size at_once = Size{queue.chip.multiprocessors} * Kernel::resident_blocks;
   const bool fills_chip = 100 * chains >= 85 * round_up(chains, at_once);  // in the last round too
-  const bool walks = steps == 1 || fills_chip || chains >= Scratch::counter_count / counter_gap;
-  queue.plan = {walks ? "solve_in_chains" : "solve_in_steps"};
-  launch(queue, walks ? chains : chains * steps,
-         Kernel{problem,
+  const bool walks = steps == 1 || fills_chip || chains >= Counters::capacity<Progress> / progress_gap;
+  queue.plan = {walks ? "solve_blocks_in_chains" : "solve_blocks_in_steps"};
+  Kernel kernel{problem,
                 {problem.a.matrix, problem.a.k_major, problem.a.conjugate},
                 problem.vectors(problem.x),
                 Divisor(chains),
                 Divisor(groups),
-                steps,
-                walks ? nullptr : queue.scratch()->counters});
+                steps};
+  if (walks) return launch(queue, chains, kernel);
+  Counters counters(queue);
+  kernel.tickets = counters.take<Tickets>();
+  kernel.progress = counters.take<Progress>(chains * progress_gap);
+  launch(queue, chains * steps, kernel);
 }
 
 #ifndef ROOK_AMD

@@ -37,7 +37,7 @@ template <class T> struct InThreads : TriangularProblem {
       for (Size j = vector - top; j < size; j += count) prefetch(corner + j * direction * (a.matrix.step + 1));
       act(corner, direction, first, size, entries);
     }
-    if (inverts) __syncthreads();  // the inverse may replace the triangle
+    if (inverts) synchronize_block();  // the inverse may replace the triangle
     T* result = start_of(x);
     repeat<thread_order>([&](int i) {
       if (i >= first && i < size) result[i * direction * entry_step(x)] = entries[i];

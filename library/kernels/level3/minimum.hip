@@ -30,10 +30,10 @@ template <class T> struct WithMinimum : Product {
 
     for (Size first = 0; first < k; first += depth) {
       const int count = static_cast<int>(lesser<Size>(k - first, depth));
-      __syncthreads();
+      synchronize_block();
       stage(a, index, row_tile * side, m, first, count, shared.a);
       stage(b, index, column_tile * side, n, first, count, shared.b);
-      __syncthreads();
+      synchronize_block();
       const auto fold = [&](auto step) {
         for (int l = 0; l < count; ++l) {
           const Span x = shared.a[l][down], y = shared.b[l][across];

@@ -146,6 +146,7 @@ void trmm(Queue& queue, const TriangularProblem& p) {
   trmm(queue, later);
   apply(queue, later, p.alpha, link_of(p, halves), earlier.b, earlier.order, Scalar::of(1), later.x);
   if (!queue.sizing()) trmm(queue, earlier);
+  queue.plan = {"multiply_in_halves"};
 }
 
 void trsm(Queue& queue, const TriangularProblem& p) {
@@ -162,6 +163,7 @@ void trsm(Queue& queue, const TriangularProblem& p) {
   later.b = later.x;
   later.scaled = true;
   if (!queue.sizing()) trsm(queue, later);
+  queue.plan = {"solve_in_halves"};
 }
 
 // From the largest blocks down, so that each solve finds its triangle not yet replaced.

@@ -38,8 +38,9 @@ struct Gemv {
   }
 
   void run(Queue& queue) const {
+    const Operand result = y.from_first_of(y_length());
     matvec(queue, {transposed(), trans == rocblas_operation_conjugate_transpose, false, m, n, alpha, A,
-                   x.from_first_of(x_length()), beta, y.from_first_of(y_length()), batch_count});
+                   x.from_first_of(x_length()), beta, result, result, batch_count});
   }
 
   void adjust(auto& log) const {

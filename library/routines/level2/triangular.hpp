@@ -35,8 +35,8 @@ struct Trmv {
   }
 
   void run(Queue& queue) const {
-    (solves ? solve_triangular : multiply_triangular)(queue,
-                                                      {transA, View::of(A, shape()), x.from_first_of(n), batch_count});
+    const TriangularSystem system{transA, View::of(A, shape()), x.from_first_of(n), batch_count};
+    solves ? solve_triangular(queue, system) : multiply_triangular(queue, system);
   }
 
   void adjust(auto& log) const {

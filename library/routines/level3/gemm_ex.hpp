@@ -66,7 +66,7 @@ struct GemmEx {
     arg.type("compute_type", compute_type);
     arg.setting("algo", algo);
     arg.setting("solution_index", solution_index);
-    arg.setting("flags", static_cast<rocblas_gemm_flags>(flags & 0x3f));
+    arg.setting("flags", static_cast<rocblas_gemm_flags>(flags));
   }
 
   void check(auto& checks) {

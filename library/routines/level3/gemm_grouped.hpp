@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/scalars.hpp"
 #include "routines/level3/gemm_ex.hpp"
 
 namespace rook::routines {
@@ -91,8 +92,25 @@ struct GemmGrouped {
     if (members > 0) checks.pointer(Aarray).pointer(Barray).pointer(Carray).pointer(Darray);
   }
 
+  // A device scalar may lie in the output of its own group, or of an earlier one.
   void run(Queue& queue) const {
-    for (const GemmEx& each : parts) each.run(queue);
+    const auto listed = [&](const Scalar& array) {
+      return Scalar{.pointer = array.pointer, .type = compute_type, .stride = 1};
+    };
+    Scalar alphas = listed(alpha_array), betas = listed(beta_array);
+    std::optional<ScalarCopies> copies;
+    if (!queue.host_pointers && !queue.sizing() && !parts.empty())
+      copies.emplace(queue, std::array{&alphas, &betas}, group_count);
+    const auto move = [&](Scalar& scalar, const Scalar& from, const Scalar& to) {
+      if (!copies || scalar.pointer == nullptr) return;
+      const Size offset = static_cast<const std::byte*>(scalar.pointer) - static_cast<const std::byte*>(from.pointer);
+      scalar.pointer = static_cast<const std::byte*>(to.pointer) + offset;
+    };
+    for (GemmEx each : parts) {
+      move(each.alpha, alpha_array, alphas);
+      move(each.beta, beta_array, betas);
+      each.run(queue);
+    }
   }
 
   void adjust(auto& log) const { log.only_traced = true; }

@@ -73,8 +73,7 @@ struct Trsm {
   }
 
   void run(Queue& queue) const {
-    if (side == rocblas_side_left && has_few_columns() && alpha.pointer == nullptr && !alpha.is(0))
-      return solve_by_columns(queue);
+    if (side == rocblas_side_left && has_few_columns()) return solve_by_columns(queue);
     trsm(queue, TriangularProblem::of(side, uplo, transA, diag, m, n, batch_count, alpha, A, B, B));
   }
 
@@ -85,11 +84,10 @@ struct Trsm {
   }
 
   void solve_by_columns(Queue& queue) const {
-    if (!alpha.is(1)) blend(queue, {m, n, batch_count, alpha, Strided::of(B), Scalar::of(0), Strided::of(B), B});
     Operand a = A, x = B;
     x.step = 1;
     if (n > 1) a.stride = 0, x.stride = B.step;
-    solve_triangular(queue, {transA, View::of(a, Shape::triangular(uplo, diag, m)), x, batch_count * n});
+    solve_triangular(queue, {transA, View::of(a, Shape::triangular(uplo, diag, m)), x, batch_count * n}, alpha);
   }
 
   // trsm_ex logs as the trsm of its type.
