@@ -44,8 +44,17 @@ add_test(NAME header_is_current COMMAND sh -c [["$0" "$1" header /dev/stdout | d
   ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/generate.py ${header})
 
 if(ROOK_BACKEND STREQUAL "amd")
-  add_test(NAME code-objects COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/check_code_objects.py
-    --compiler ${CMAKE_CXX_COMPILER} $<TARGET_FILE:rocblas>)
+  set(check ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tools/check_code_objects.py --compiler ${CMAKE_CXX_COMPILER})
+  add_test(NAME code-objects COMMAND ${check} --hip ${ROOK_HIP_MAJOR} $<TARGET_FILE:rocblas>)
+
+  rook_kernel_sources(test/planted_faults.hip)
+  add_library(planted-faults MODULE test/planted_faults.hip)
+  target_compile_definitions(planted-faults PRIVATE ROOK_AMD)
+  target_include_directories(planted-faults PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(planted-faults PRIVATE hip::host)
+  set_target_properties(planted-faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME code-objects-planted COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test/expect_planted_faults.py
+    ${check} --part $<TARGET_FILE:planted-faults>)
 elseif(ROOK_BACKEND STREQUAL "host" AND ROOK_CLIENTS)
   find_package(GTest REQUIRED)
   rook_kernel_sources(test/amd_test.hip)

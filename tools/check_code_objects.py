@@ -3,17 +3,19 @@
 
 import argparse
 import re
-import struct
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+import memory_order
+from code_objects import PLAIN_BUNDLE, Kernel, Tools, bundles, code_objects, kernels
+
 TYPES = ("float", "double", "Complex<float>", "Complex<double>", "Half", "Bfloat16", "signed char")
-PADDING = ("s_nop", "s_code_end", "...")
+# The kernels whose blocks may hand data to each other. The rules of that must not pass for want of anything to check.
+SIGNALLING = ("Reduce<", "Multiply<", "Tiles<", "SolveInSteps<", "InBlocks<", "Staged<", "Direct<")
 
 
 def instructions(prefix: str, f32: str, f64: str, f16: str, bf16: str, i8: str) -> dict[str, str]:
@@ -37,59 +39,6 @@ EXPECTED = {
 }
 
 
-@dataclass
-class Kernel:
-    name: str
-    facts: dict[str, int]
-    opcodes: set[str]
-    length: int
-
-    @property
-    def has_body(self) -> bool:
-        return "s_trap" not in self.opcodes or self.length > 16
-
-
-class Tools:
-    """LLVM's programs, as the compiler that built the library finds them."""
-
-    def __init__(self, compiler: str) -> None:
-        names = ("llvm-objcopy", "llvm-objdump", "llvm-readelf", "llvm-cxxfilt", "clang-offload-bundler")
-        self.paths = {n: subprocess.check_output([compiler, f"-print-prog-name={n}"], text=True) for n in names}
-
-    def __call__(self, name: str, *arguments: str | Path, text: str = "") -> str:
-        return subprocess.check_output([self.paths[name].strip(), *arguments], input=text, text=True)
-
-
-def code_objects(library: Path, run: Tools, folder: Path) -> Iterator[tuple[str, Path]]:
-    """Each source file has one compressed bundle, with a code object for each target."""
-    section, bundle, code = folder / "section", folder / "bundle", folder / "code"
-    run("llvm-objcopy", f"--dump-section=.hip_fatbin={section}", library, folder / "copy")
-    rest = section.read_bytes()
-    while rest:
-        magic, version, _, size = struct.unpack_from("<4sHHI", rest)
-        if (magic, version) != (b"CCOB", 2):
-            sys.exit(f"{library} has a bundle that is not compressed in format 2, which HIP 6 needs")
-        bundle.write_bytes(rest[:size])
-        rest = rest[size:].lstrip(b"\0")
-        source = ("--type=o", f"--input={bundle}")
-        for entry in run("clang-offload-bundler", "--list", *source).split():
-            if "--gfx" in entry:
-                run("clang-offload-bundler", "--unbundle", *source, f"--targets={entry}", f"--output={code}")
-                yield entry.partition("--")[2], code
-
-
-def kernels(code: Path, run: Tools) -> Iterator[Kernel]:
-    listing = re.split(r"^[0-9a-f]+ <(\w+)>:$", run("llvm-objdump", "-d", code), flags=re.MULTILINE)
-    bodies = dict(zip(listing[1::2], listing[2::2]))
-    notes = re.split(r"^  - (?=\.)", run("llvm-readelf", "--notes", code), flags=re.MULTILINE)[1:]
-    symbols = [re.findall(r"\.symbol: +(\w+)", note)[0] for note in notes]
-    for note, symbol, name in zip(notes, symbols, run("llvm-cxxfilt", text="\n".join(symbols)).splitlines()):
-        facts = {key: int(value) for key, value in re.findall(r"^ {0,4}\.(\w+): +(\d+)$", note, re.MULTILINE)}
-        opcodes = [word for word in re.findall(r"^\t(\S+)", bodies[symbol], re.MULTILINE) if word not in PADDING]
-        name = re.sub(r"rook::|\(anonymous namespace\)::", "", name)
-        yield Kernel(re.sub(r"^void run_kernel<(.*)>\(.*", r"\1", name), facts, set(opcodes), len(opcodes))
-
-
 def gemm_parts(kernel: Kernel) -> tuple[str, str, bool] | None:
     """A tiled kernel's loop and type, and whether it claims a matrix instruction."""
     found = re.match(rf"(Staged|Direct|InBlocks)<({'|'.join(TYPES)}), ", kernel.name)
@@ -110,6 +59,9 @@ def faults_of(kernel: Kernel, target: str, expected: dict[str, str]) -> Iterator
         yield "has an instruction that does not decode"
     if any(re.match(r"v_(dual_)?dot2\w*f16", opcode) for opcode in kernel.opcodes):
         yield "has a dot-product instruction, which may flush subnormals"
+    yield from sorted(memory_order.faults_of(kernel, target))
+    if kernel.name.startswith(SIGNALLING) and not memory_order.signals_of(kernel):
+        yield "has no instruction that is known as a signal"
     if parts := gemm_parts(kernel):
         _, element, on_matrix_cores = parts
         wanted = {expected.get(element, "nothing")} if on_matrix_cores else set()
@@ -120,12 +72,12 @@ def faults_of(kernel: Kernel, target: str, expected: dict[str, str]) -> Iterator
             yield f"has the matrix instructions {sorted(found)}, not {sorted(wanted)}"
 
 
-def faults_on(target: str, built: list[Kernel]) -> Iterator[str]:
+def faults_on(target: str, built: list[Kernel], is_whole: bool) -> Iterator[str]:
     expected: dict[str, str] = next((table for pattern, table in EXPECTED.items() if re.match(pattern, target)), {})
-    for kernel in built:
+    for kernel in sorted(built, key=lambda each: each.name):
         yield from (f"{kernel.name} {fault}" for fault in faults_of(kernel, target, expected))
     present = {gemm_parts(kernel) for kernel in built}
-    for loop in ("Staged", "Direct"):
+    for loop in ("Staged", "Direct") if is_whole else ():
         for element in TYPES:
             if (loop, element, element in expected) not in present:
                 yield f"no {loop} kernel for {element} uses {expected.get(element, 'FMA')}"
@@ -143,6 +95,8 @@ def main() -> None:
     parser.add_argument("library", type=Path)
     parser.add_argument("--compiler", default="clang++-22", help="the clang whose LLVM tools to use")
     parser.add_argument("--list", action="store_true", help="print every kernel's registers and LDS")
+    parser.add_argument("--part", action="store_true", help="the file need not have a GEMM kernel for each type")
+    parser.add_argument("--hip", type=int, default=7, help="the major version of the HIP that must load the file")
     options = parser.parse_args()
     if not options.library.is_file():
         sys.exit(f"There is no file {options.library}")
@@ -151,14 +105,17 @@ def main() -> None:
     try:
         run = Tools(options.compiler)
         with tempfile.TemporaryDirectory() as folder:
-            for target, code in code_objects(options.library, run, Path(folder)):
-                by_target[target] += (kernel for kernel in kernels(code, run) if kernel.has_body)
+            for bundle in bundles(options.library, run, Path(folder)):
+                if options.hip < 7 and not bundle.startswith(PLAIN_BUNDLE):
+                    sys.exit(f"{options.library} has a compressed bundle, which HIP 6 may mistake for another")
+                for target, code in code_objects(bundle, run, Path(folder)):
+                    by_target[target] += (kernel for kernel in kernels(code, run) if kernel.has_body)
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Could not read AMD code objects from {options.library}: {error}")
 
     failed = not by_target
     for target, built in sorted(by_target.items()):
-        faults = list(faults_on(target, built))
+        faults = list(faults_on(target, built, not options.part))
         parking = sum(kernel.facts["sgpr_spill_count"] > 0 for kernel in built)
         print(f"{target}: {len(built)} kernels, {len(faults)} faults; {parking} park scalars in vector registers")
         for line in [*(map(describe, built) if options.list else ()), *(f"  FAULT: {fault}" for fault in faults)]:
