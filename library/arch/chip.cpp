@@ -57,16 +57,19 @@ const Chip& current_chip() {
   return found != known.end() ? found->second : known[device] = examine(device);
 }
 
+std::uint64_t stream_address(hipStream_t stream) {
+  static thread_local const char this_thread = 0;  // hipStreamPerThread names another stream on each thread
+  const void* address = stream == hipStreamPerThread ? static_cast<const void*>(&this_thread) : stream;
+  return reinterpret_cast<std::uintptr_t>(address);
+}
+
 std::uint64_t stream_identity(hipStream_t stream) {
 #ifdef ROOK_CUDA
   unsigned long long identity = 0;
   if (cudaStreamGetId(reinterpret_cast<cudaStream_t>(stream), &identity) != cudaSuccess) must(hipErrorInvalidValue);
   return identity;
 #else
-  // HIP drains a stream when it is destroyed. hipStreamPerThread names another stream on each thread.
-  static thread_local const char this_thread = 0;
-  return reinterpret_cast<std::uintptr_t>(stream == hipStreamPerThread ? static_cast<const void*>(&this_thread)
-                                                                       : stream);
+  return stream_address(stream);  // HIP drains a stream when it is destroyed
 #endif
 }
 

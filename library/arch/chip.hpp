@@ -36,7 +36,11 @@ constexpr Family target_family() { return compiled_family; }
 constexpr Family target_family() { return Family::plain; }  // in the compiler's pass for the CPU, which emits no kernel
 #endif
 
+// Differs between any two streams that exist at the same time.
+std::uint64_t stream_address(hipStream_t stream);
+
 // Differs between any two streams that can have work queued at the same time, even if one reuses the other's address.
+// The stream must not be capturing.
 std::uint64_t stream_identity(hipStream_t stream);
 
 }  // namespace rook

@@ -155,7 +155,7 @@ GraphMemories::~GraphMemories() {
 }
 
 std::shared_ptr<GraphMemory> GraphMemories::of_capture(hipStream_t stream) {
-  Record wanted{.chip = &chip_, .handle = this, .stream = stream_identity(stream)};
+  Record wanted{.chip = &chip_, .handle = this, .stream = stream_address(stream)};
   hipStreamCaptureStatus status{};
   hipGraph_t graph = nullptr;
   must(hipStreamGetCaptureInfo_v2(stream, &status, &wanted.capture, &graph, nullptr, nullptr));
