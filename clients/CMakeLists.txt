@@ -76,6 +76,10 @@ elseif(ROOK_BACKEND STREQUAL "host")
     add_posed_test(rocblas-test-${chip}-gemm ${chip} ${engine})
     add_posed_test(rocblas-test-${chip}-rest ${chip} -${engine}:SampleCoverage.* CONFIGURATIONS all)
   endforeach()
+  # A change of these choices must be meant, and timed.
+  add_test(NAME recorded-plans COMMAND sh -c [["$0" --plan --cases "$1" | tail -n +3 | diff "$2" -]]
+    $<TARGET_FILE:rocblas-bench> ${CMAKE_CURRENT_SOURCE_DIR}/bench/cases.txt ${CMAKE_CURRENT_SOURCE_DIR}/test/plans-H200.txt)
+  set_tests_properties(recorded-plans PROPERTIES ENVIRONMENT MINIHIP_CHIP=H200)
   foreach(chip cpu sm_80 sm_90 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201)
     add_posed_test(rocblas-test-${chip}-sample ${chip} SampleCoverage.*)
   endforeach()

@@ -15,7 +15,7 @@ from code_objects import PLAIN_BUNDLE, Kernel, Tools, bundles, code_objects, ker
 
 TYPES = ("float", "double", "Complex<float>", "Complex<double>", "Half", "Bfloat16", "signed char")
 # The kernels whose blocks may hand data to each other. The rules of that must not pass for want of anything to check.
-SIGNALLING = ("Reduce<", "Multiply<", "Tiles<", "SolveInSteps<", "InBlocks<", "Staged<", "Direct<")
+SIGNALLING = ("Reduce<", "Gemv<", "TriangleTiles<", "SolveInSteps<", "TrsmBlock<", "Staged<", "Direct<")
 
 
 def instructions(prefix: str, f32: str, f64: str, f16: str, bf16: str, i8: str) -> dict[str, str]:
@@ -41,7 +41,7 @@ EXPECTED = {
 
 def gemm_parts(kernel: Kernel) -> tuple[str, str, bool] | None:
     """A tiled kernel's loop and type, and whether it claims a matrix instruction."""
-    found = re.match(rf"(Staged|Direct|InBlocks)<({'|'.join(TYPES)}), ", kernel.name)
+    found = re.match(rf"(Staged|Direct|TrsmBlock)<({'|'.join(TYPES)}), ", kernel.name)
     return (found[1], found[2], bool(re.search("Mfma|Wmma", kernel.name))) if found else None
 
 

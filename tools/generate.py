@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes a whole file that is made from the function table: the public header or the library's exports."""
+"""Writes a whole file that is made from the function table: the public header, or some of the library's exports."""
 
 import argparse
 import itertools
@@ -7,9 +7,10 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from table import OPERANDS, TABLE, Argument, Function, functions
+from table import OPERANDS, TABLE, Argument, Function, PrivateForms, functions
 
 NOTICE = "Made by tools/generate.py from library/api/functions.toml. Do not edit."
+PRIVATE_ELEMENTS = {"s": "float", "d": "double", "c": "rocblas_complex_num<float>", "z": "rocblas_complex_num<double>"}
 
 
 def header() -> Iterator[str]:
@@ -34,12 +35,15 @@ def field(function: Function, argument: Argument) -> str:
     return f"{{{argument.name}, types::none, sizeof *{argument.name}}}" if argument.kind == "index" else argument.name
 
 
-def exports() -> Iterator[str]:
+def opening(header_name: str) -> Iterator[str]:
     library = TABLE.parent.parent
-    yield f"// {NOTICE}\n#define ROCBLAS_BETA_FEATURES_API"
-    yield '#include "api/call.hpp"'
+    yield f'// {NOTICE}\n#define ROCBLAS_BETA_FEATURES_API\n#include "{header_name}"'
     yield from (f'#include "{path.relative_to(library)}"' for path in sorted(library.glob("routines/*/*.hpp")))
     yield "\nusing namespace rook;"
+
+
+def exports() -> Iterator[str]:
+    yield from opening("api/call.hpp")
     for function in functions():
         family = function.family
         if family.returns:
@@ -53,8 +57,60 @@ def exports() -> Iterator[str]:
         yield f"  return call(handle, entry, routines::{family.routine}{{{', '.join([*fields, family.fixed])}}});\n}}"
 
 
+def private_argument(argument: Argument, forms: PrivateForms) -> tuple[list[str], str]:
+    """The parameters that carry the argument in a private form, and the initialiser of its field."""
+    name = argument.name
+    element = {"R": "RealOf<T>", "U": "U" if forms.has_u else "T"}.get(argument.element, "T")
+    if argument.kind in OPERANDS:
+        places = [f"Size {name}_offset", f"{{int}} {name}_step"]
+        if forms.ld_first and argument.kind == "matrix":
+            places.reverse()
+        pointer = f"{{to}}<{'' if argument.out else 'const '}T> {name}"
+        gap = [f"Size {name}_gap"] if forms.gaps else []
+        return [pointer, *places, f"Size {name}_stride", *gap], f"at({name}, {name}_offset, {name}_step, {name}_stride)"
+    if argument.kind == "scalar" and forms.scalar_strides:
+        return [f"const {element}* {name}", f"Size {name}_stride"], f"scalar({name}, {name}_stride)"
+    if argument.kind == "scalar":
+        return [f"const {element}* {name}"], f"scalar({name})"
+    if argument.kind == "result":
+        return [f"T* {name}"], f"{{{name}, type_of<T>}}"
+    if argument.kind == "batch":
+        return [forms.before_batch, f"{{int}} {name}", "{int} parts" if forms.gaps else ""], name
+    return [f"{'{int}' if argument.kind == 'size' else argument.parameters[0].c_type} {name}"], name
+
+
+def private_forms(function: Function, forms: PrivateForms) -> Iterator[str]:
+    family = function.family
+    parameters, fields = ["Handle* handle"], []
+    for argument in function.arguments:
+        carriers, value = private_argument(argument, forms)
+        parameters += carriers
+        fields.append(f".{argument.name} = {value}")
+    signature = ", ".join(filter(None, [*parameters, forms.unused]))
+    gaps = [f"{argument.name}_gap" for argument in function.arguments if argument.kind in OPERANDS]
+    values = [f"{family.routine}{{{', '.join([*fields, family.fixed])}}}", *([*gaps, "parts"] if forms.gaps else [])]
+    for batched, to in ("", "Pointer"), ("_batched", "Array"):
+        for suffix, integer in [("", "int"), ("_64", "Size")][: 1 + forms.wide]:
+            name = f"rocblas_internal_{family.name}{batched}_template{suffix}"
+            yield f"\ntemplate <class T{', class U = T' if forms.has_u else ''}>"
+            yield f"rocblas_status {name}({signature.format(to=to, int=integer)}) {{"
+            yield f"  return {forms.perform}(handle, {', '.join(values)});\n}}"
+            instances = (f"{name}<{PRIVATE_ELEMENTS[letter]}>" for letter in forms.types)
+            yield from (f"template decltype({instance}) {instance};" for instance in instances)
+
+
+def rocsolver() -> Iterator[str]:
+    yield from opening("api/rocsolver/perform.hpp")
+    yield "using namespace rook::routines;\n\n#pragma GCC visibility push(default)"
+    one_of_each = {function.family.name: function for function in functions() if function.form == "batched"}
+    for function in one_of_each.values():
+        if function.family.private:
+            yield from private_forms(function, function.family.private)
+    yield "\n#pragma GCC visibility pop"
+
+
 def main() -> None:
-    files = {"header": header, "exports": exports}
+    files = {"header": header, "exports": exports, "rocsolver": rocsolver}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", choices=files)
     parser.add_argument("output", type=Path)

@@ -46,9 +46,26 @@ class Argument:
     kind: str
     name: str
     parameters: tuple[Parameter, ...]
+    out: bool = False
+    element: str = ""  # for a pointer: T, U, V, R, or the parameter that holds its type
     datatype: str = ""  # for a pointer: a rocblas_datatype enumerator, or the parameter that holds one
     step: str = ""  # the parameter that holds the increment or leading dimension
     stride: str = ""  # the parameter that holds the batch stride
+
+
+@dataclass(frozen=True)
+class PrivateForms:
+    """The function templates that rocSOLVER imports. They take the public arguments, with an offset for each operand."""
+
+    types: str  # the letters of the instances
+    wide: bool = False  # there are _64 forms too
+    scalar_strides: bool = False  # each scalar has a batch stride
+    has_u: bool = False  # U is a second template parameter
+    ld_first: bool = False  # a leading dimension comes before its offset
+    gaps: bool = False  # a member holds several matrices, at a gap that follows each operand
+    before_batch: str = ""  # the types of parameters that are not used
+    unused: str = ""  # the same, at the end; {to} is the kind of pointer, and {int} the size type
+    perform: str = "perform"  # in library/api/rocsolver/perform.hpp
 
 
 @dataclass(frozen=True)
@@ -59,6 +76,7 @@ class Family:
     fixed: str
     beta: bool
     returns: str
+    private: PrivateForms | None
 
 
 @dataclass(frozen=True)
@@ -116,7 +134,8 @@ def pointer(entry: Entry, form: str, integer: str, types: dict[str, str], owns_t
         Parameter(integer, step),
         Parameter("rocblas_stride", stride),
     ]
-    return Argument(entry.kind, entry.name, tuple(p for p in parameters if p.name), datatype, step, stride)
+    named = tuple(p for p in parameters if p.name)
+    return Argument(entry.kind, entry.name, named, not const, entry.element, datatype, step, stride)
 
 
 def arguments(entries: list[Entry], form: str, wide: bool, types: dict[str, str]) -> Iterator[Argument]:
@@ -134,7 +153,8 @@ def arguments(entries: list[Entry], form: str, wide: bool, types: dict[str, str]
 def expand(name: str, row: dict[str, Any]) -> Iterator[Function]:
     routine = row.get("routine", name.title().replace("_", ""))
     about = " ".join(row["about"].split())
-    family = Family(name, about, routine, row.get("fixed", ""), row.get("beta", False), row.get("returns", ""))
+    private = PrivateForms(**row["rocsolver"]) if "rocsolver" in row else None
+    family = Family(name, about, routine, row.get("fixed", ""), row.get("beta", False), row.get("returns", ""), private)
     entries = [parse(text.strip()) for text in row["arguments"].split(",")]
     for spelling in row.get("functions", name).split():
         forms = ["plain"] if spelling.endswith("!") else row.get("forms", "plain batched strided_batched _64").split()

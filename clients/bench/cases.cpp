@@ -185,4 +185,15 @@ Targets read_targets(const std::string& cases_path) {
   return targets;
 }
 
+Problem with_solution_index(Problem problem) {
+  if (problem.is("gemm")) {
+    problem.function = find_problem(bench_name(*problem.function) + "_ex", problem.types).value().function;
+    problem.out_of_place = false;
+    problem.step.d = problem.step.c;
+    problem.stride.d = problem.stride.c;
+  }
+  problem.algo = rocblas_gemm_algo_solution_index;
+  return problem;
+}
+
 }  // namespace rook::client

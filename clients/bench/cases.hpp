@@ -28,4 +28,7 @@ std::vector<Case> draw_cases(int64_t count, uint64_t seed);
 // From targets.tsv beside the cases, if there is one.
 Targets read_targets(const std::string& cases_path);
 
+// The gemm_ex that does what a gemm or gemm_ex does, set to heed its solution index.
+Problem with_solution_index(Problem problem);
+
 }  // namespace rook::client

@@ -65,7 +65,7 @@ struct Options {
   double alpha = 1, alpha_imaginary = 0, beta = 0, beta_imaginary = 0;
   int api = 0, device = 0, parallel_devices = 0;
   bool any_stride = false, out_of_place = false, managed = false, misaligned = false, accuracy = false,
-       start_up = false;
+       start_up = false, plan = false;
   int64_t sweep = 0;
   std::vector<std::string> groups;
   std::optional<uint64_t> seed;
@@ -126,6 +126,7 @@ void declare_run(CLI::App& app, Options& o) {
   app.add_flag("--log_function_name", s.log_function_name, "Print the function's name");
   app.add_flag("--log_datatype", s.log_datatype, "Print the types");
   app.add_flag_callback("-z", [&s] { s.log_function_name = s.log_datatype = true; }, "Print both");
+  app.add_flag("--plan", o.plan, "Print the plan, and run nothing");
   app.add_flag("--fortran")->description("Ignored");
   app.add_option("--use_hipblaslt", "Ignored");
   app.add_option("--composite_compute_type", "Ignored");
@@ -145,6 +146,7 @@ void declare_run(CLI::App& app, Options& o) {
 
   auto* yaml = app.add_option("--yaml", o.yaml, "A file of problems, such as a profile log")->group("The run");
   for (const char* other : {"--peer", "--all_solutions", "--parallel_devices"}) yaml->excludes(other);
+  app.get_option("--plan")->excludes(yaml, accuracy, start_up)->excludes("--peer");
   const std::array modes{app.get_option("-f"), cases, sweep, accuracy, start_up, yaml};
   for (size_t at = 1; at < modes.size(); ++at) {
     for (CLI::Option* earlier : std::span(modes).first(at)) modes[at]->excludes(earlier);
@@ -229,8 +231,8 @@ void select_device(int device) { check(hipSetDevice(device), concat("Selecting d
 
 // Scripts for AMD's bench pass it flags that it ignores, so these are no error.
 void name_ignored_flags(const Options& o, const CLI::App& app) {
-  const bool races = !o.settings.peer.empty() || o.settings.all_solutions || (o.function.empty() && o.yaml.empty());
-  const auto unused_in_races = split(
+  const bool compares = !o.settings.peer.empty() || o.settings.all_solutions || (o.function.empty() && o.yaml.empty());
+  const auto unused_in_comparisons = split(
       "--iters --cold_iters --verify --test --math_mode --parallel_devices --flush_batch_count --flush_memory_size "
       "--initialization --misaligned --HMM");
   for (const CLI::Option* option : app.get_options()) {
@@ -238,7 +240,7 @@ void name_ignored_flags(const Options& o, const CLI::App& app) {
     const std::string name = option->get_name();
     if (o.function.empty() && option->get_group() == "The problem") {
       std::cerr << concat("rocblas-bench: ", name, " has no effect without -f\n");
-    } else if (races && std::ranges::count(unused_in_races, name) > 0) {
+    } else if (compares && std::ranges::count(unused_in_comparisons, name) > 0) {
       std::cerr << concat("rocblas-bench: ", name, " has no effect in this mode\n");
     }
   }
@@ -249,18 +251,22 @@ bool run(const Options& o, const CLI::App& app) {
   select_device(o.device);
   print(concat(version(), "\nBack end: ", backend(), ". Device ", o.device, ": ", device_name(), '.'));
   if (o.seed && o.cases.empty() && o.sweep == 0) fail("--vary needs --cases or --sweep");
-  if (o.sweep > 0) return race(draw_cases(o.sweep, o.seed.value_or(1)), {}, o.settings);
+  const auto run_cases = [&](const std::vector<Case>& cases, const Targets& targets = {}) {
+    return o.plan ? print_plans(cases, o.settings) : compare(cases, targets, o.settings);
+  };
+  if (o.sweep > 0) return run_cases(draw_cases(o.sweep, o.seed.value_or(1)));
   if (o.start_up) return print_start_up(o.settings);
   if (o.accuracy) return print_accuracy(o.settings);
   if (app.count("--yaml") > 0) return replay(o.yaml, o.settings);
   if (!o.cases.empty()) {
     const Targets targets = o.settings.peer == "cublas" ? read_targets(o.cases) : Targets{};
-    return race(read_cases(o.cases, o.groups, o.seed), targets, o.settings);
+    return run_cases(read_cases(o.cases, o.groups, o.seed), targets);
   }
   const Problem problem = make_problem(o, app);
-  if (!o.settings.peer.empty() || o.settings.all_solutions) {
-    if (problem.has_scalar_strides()) fail("--alpha_stride and --beta_stride exclude --peer and --all_solutions");
-    return race({{"-", std::string(problem.function->name), problem}}, {}, o.settings);
+  if (!o.settings.peer.empty() || o.settings.all_solutions || o.plan) {
+    if (problem.has_scalar_strides())
+      fail("--alpha_stride and --beta_stride exclude --peer, --all_solutions and --plan");
+    return run_cases({{"-", std::string(problem.function->name), problem}});
   }
   if (o.parallel_devices == 0) return time_problem(problem, o.settings).right;
   std::vector<std::future<bool>> runs(o.parallel_devices);

@@ -47,7 +47,10 @@ Timing time_problem(const Problem& problem, const Settings& settings);
 bool replay(const std::string& path, const Settings& settings);
 
 // Cases in turn with the peer, if there is one, and the means of their groups.
-bool race(const std::vector<Case>& cases, const Targets& targets, const Settings& settings);
+bool compare(const std::vector<Case>& cases, const Targets& targets, const Settings& settings);
+
+// The plan of each case, and on request all of a gemm's listed ones. Nothing runs, and no operand takes memory.
+bool print_plans(const std::vector<Case>& cases, const Settings& settings);
 
 // The errors of sgemm and cgemm beside those of a sequential FMA sum, and the peer's.
 bool print_accuracy(const Settings& settings);

@@ -17,7 +17,7 @@ struct Cost {
   const Profiled* entry;
   double microseconds;  // of one call
 
-  [[nodiscard]] double total() const { return product(entry->call_count) * microseconds; }
+  [[nodiscard]] double total() const { return as_double(entry->call_count) * microseconds; }
 };
 
 std::string label(const Problem& problem) {
@@ -34,7 +34,7 @@ void summarise(std::vector<Cost> costs, size_t listed) {
   double total = 0, calls = 0;
   for (const Cost& cost : costs) {
     total += cost.total();
-    calls += product(cost.entry->call_count);
+    calls += as_double(cost.entry->call_count);
   }
   constexpr const char* row = "{:>6} {:>12} {:>10} {:>12} {:>6}  {}";
   print('\n' + fmt::format(row, "share", "total ms", "calls", "us a call", "line", "problem"));

@@ -3,9 +3,9 @@
 
 #include <chrono>
 
+#include "bench/bench_operands.hpp"
 #include "bench/modes.hpp"
 #include "bench/peer.hpp"
-#include "bench/rig.hpp"
 #include "common/accuracy.hpp"
 #include "common/text.hpp"
 
@@ -21,7 +21,9 @@ void print_start_up_of(std::string_view library, const auto& create, const auto&
     check(hipDeviceSynchronize(), "The device");
     return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
   };
-  const auto taken_mb = [free = free_device_memory()] { return (product(free) - product(free_device_memory())) / 1e6; };
+  const auto taken_mb = [free = free_device_memory()] {
+    return (as_double(free) - as_double(free_device_memory())) / 1e6;
+  };
   std::optional<decltype(create())> handle;
   const double creating = timed([&] { handle.emplace(create()); }), idle = taken_mb();
   const double calling = timed([&] { call(*handle); });
@@ -61,8 +63,8 @@ bool print_start_up(const Settings& settings) {
   sgemm.m = sgemm.n = sgemm.k = on_gpu() ? 1024 : 64;
   sgemm.fit();
   Arena arena;
-  const Rig rig(sgemm, arena);
-  const Call call = rig.calls(sgemm)[0];
+  const BenchOperands operands(sgemm, arena);
+  const Call call = operands.calls(sgemm)[0];
   const Stream stream = make_stream();
   check(hipDeviceSynchronize(), "The device");
   print(concat("| Library | First handle, ms | First sgemm of order ", sgemm.n,

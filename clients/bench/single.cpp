@@ -45,7 +45,7 @@ Csv arguments(const Problem& problem, const Settings& settings) {
 int64_t copies_wanted(const Problem& problem, const Settings& settings) {
   double bytes = 1;
   for (const Layout& operand : layouts(problem)) bytes += operand.bytes();
-  const int64_t by_size = static_cast<int64_t>(std::ceil(product(settings.flush_memory_size) / bytes));
+  const int64_t by_size = static_cast<int64_t>(std::ceil(as_double(settings.flush_memory_size) / bytes));
   const int64_t calls = std::max({settings.iterations, settings.cold_iterations, int64_t{1}});
   return std::min(calls, std::max(settings.flush_batch_count, by_size));
 }
@@ -74,7 +74,7 @@ Timing time_problem(const Problem& problem, const Settings& settings) {
   const bool checked = settings.verify != 0 || settings.test != 0;
   if (checked) require_defined_outputs(problem);
   const int64_t copies = copies_wanted(problem, settings);
-  Trial::require_room(problem, checked, product(copies));
+  Trial::require_room(problem, checked, as_double(copies));
   const Handle handle(settings.workspace);
   handle.set_device_mode(problem.device_mode);
   set_scalar_strides(handle, problem);
@@ -93,7 +93,7 @@ Timing time_problem(const Problem& problem, const Settings& settings) {
   microseconds_for(settings.cold_iterations, calls, handle);
   double us = 0;
   if (settings.iterations > 0) {
-    us = microseconds_for(settings.iterations, calls, handle) / product(settings.iterations);
+    us = microseconds_for(settings.iterations, calls, handle) / as_double(settings.iterations);
     const Work work = problem.routine().work(problem);
     const double billions = product(problem.batch_count, 1e-3);
     const auto operands = layouts(problem);

@@ -53,7 +53,7 @@ bool is_reasonable(const Problem& p) {
   double bytes = 0;
   for (const Layout& operand : layouts(p)) bytes += operand.bytes();
   const bool fits_band = routine.level != 2 || (std::max(p.k, p.ku) < p.n && (p.kl == 0 || p.kl < p.m));
-  return fits_band && bytes <= scale * 1e9 && routine.work(p).flops * product(p.batch_count) <= scale * 2e11 &&
+  return fits_band && bytes <= scale * 1e9 && routine.work(p).flops * as_double(p.batch_count) <= scale * 2e11 &&
          (routine.accepts == nullptr || routine.accepts(p));
 }
 

@@ -194,8 +194,8 @@ Slot slot_of(const Parameter& operand) {
 char letter_of(Slot slot) { return slot_letters.at(static_cast<size_t>(slot)); }
 
 double Layout::bytes() const {
-  const double elements = (product(members - 1) * std::abs(product(stride))) + shape.footprint(step);
-  return members == 0 ? 0 : elements * product(type->size);
+  const double elements = (as_double(members - 1) * std::abs(as_double(stride))) + shape.footprint(step);
+  return members == 0 ? 0 : elements * as_double(type->size);
 }
 
 std::vector<std::byte*> Layout::pointer_array(std::byte* memory) const {

@@ -50,6 +50,7 @@ const Routine* find_routine(std::string_view family);
 std::vector<std::string_view> described_families();
 
 // The product of sizes, for formulas.
-double product(auto... factors) { return (static_cast<double>(factors) * ...); }
+double as_double(auto number) { return static_cast<double>(number); }
+double product(auto... factors) { return (as_double(factors) * ...); }
 
 }  // namespace rook::client

@@ -22,19 +22,19 @@ double draw(Initialization initialization, const Element& type, Slot slot, Rando
   const bool tiny = slot == (initialization == Initialization::denorm ? Slot::a : Slot::b);
   switch (initialization) {
     case Initialization::zero: return 0;
-    case Initialization::rand_int: return product(random.between(-4, 4));
-    case Initialization::rand_int_zero_one: return product(random.between(0, 1));
-    case Initialization::trig_float: return std::sin(product(random.between(0, 1 << 20)));
+    case Initialization::rand_int: return as_double(random.between(-4, 4));
+    case Initialization::rand_int_zero_one: return as_double(random.between(0, 1));
+    case Initialization::trig_float: return std::sin(as_double(random.between(0, 1 << 20)));
     case Initialization::denorm:
-    case Initialization::denorm2: return product(random.between(-100, 100)) * (tiny ? type.smallest : 1);
-    default: return type.integer() ? product(random.between(-128, 127)) : random.uniform() - 0.5;
+    case Initialization::denorm2: return as_double(random.between(-100, 100)) * (tiny ? type.smallest : 1);
+    default: return type.integer() ? as_double(random.between(-128, 127)) : random.uniform() - 0.5;
   }
 }
 
 // A dominant diagonal keeps a triangular matrix well conditioned.
 Value conditioned(const Shape& shape, int64_t i, int64_t j, Value value) {
   if (i == j) return value + (value.real() < 0 ? -1.0 : 1.0);
-  return value / product(std::min(shape.rows, shape.below + shape.above));
+  return value / as_double(std::min(shape.rows, shape.below + shape.above));
 }
 
 // Members that have their own scalars get different ones. The first gets the problem's, and a zero stays zero.
@@ -73,7 +73,7 @@ void Trial::require_room(const Problem& problem, bool with_reference, double cop
     if (!operand.shape.overwrites)
       bytes += operand.bytes() + (operand.by_pointer_array ? product(operand.members, 8) : 0);
     // A formula holds about three copies of a member's operands, and the outputs of all members are kept.
-    const double kept = 3 + (operand.parameter->out ? product(operand.members) : 0);
+    const double kept = 3 + (operand.parameter->out ? as_double(operand.members) : 0);
     reference +=
         kept * (product(operand.shape.rows, operand.shape.columns, sizeof(Value) + sizeof(double)) + sizeof(Operands));
   }

@@ -259,6 +259,13 @@ TEST_F(BenchInput, AmdChipsUseTheirMatrixCores) {
   }
 }
 
+TEST_F(BenchInput, APlanNeedsNoMemory) {
+  const std::string huge = "--plan -f gemm -r d -m 262144 -n 262144 -k 262144";
+  expect(huge, 0, "rocblas_dgemm: gemm_hopper_mma_f64_", "MINIHIP_CHIP=H200");
+  expect(huge + " --all_solutions", 0, "_mfma_f64_", "MINIHIP_CHIP=MI300X");
+  expect("--plan -f dot -n 2000000000", 0, "rocblas_sdot: reduce_in_", "MINIHIP_CHIP=B200");
+}
+
 TEST_F(BenchInput, APeerIsAnotherLibrary) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "AddressSanitizer forbids deep binding";

@@ -69,7 +69,7 @@ class GemmAccuracy : public testing::TestWithParam<char> {
 
 Value small_integer(Slot slot, int64_t i, int64_t j) {
   Random random((((i << 20) + j) * 16) + static_cast<int>(slot));
-  return {product(random.between(-3, 3)), product(random.between(-3, 3))};
+  return {as_double(random.between(-3, 3)), as_double(random.between(-3, 3))};
 }
 
 TEST_P(GemmAccuracy, NoWorseThanSequentialFma) {
@@ -116,7 +116,7 @@ TEST_P(GemmAccuracy, IntegersAreExact) {
         if (slot == Slot::a && terms == 1 && j != i * 7 % p.k) return Value();
         Random random((((i << 20) + j) * 16) + static_cast<int>(slot));
         const int64_t largest = slot == Slot::a ? largest_a : budget / terms / largest_a;
-        return Value{product(random.between(largest / 2, largest)), product(random.between(-largest, largest))};
+        return Value{as_double(random.between(largest / 2, largest)), as_double(random.between(-largest, largest))};
       });
     }
   }

@@ -35,7 +35,7 @@ class Groups {
  private:
   Word numbers(std::string_view name) {
     const Element& type = element(call.function->wide && !name.starts_with("trans") ? 'L' : 'I');
-    return list(type, false, [&](const Problem& p) { return product(p.get(name)); });
+    return list(type, false, [&](const Problem& p) { return as_double(p.get(name)); });
   }
 
   Word scalars(Value Problem::* scalar) {

@@ -74,8 +74,8 @@ TEST_P(GemmPlans, ManyTiles) {
 // An error bound at this depth would hide a lost term. Sums of small integers are exact, so none can hide here.
 TEST_P(GemmPlans, Deep) {
   const int64_t k = large_sizes() ? 40000 : 2400;
-  const auto a = [](int64_t i, int64_t l) { return product(((i + (l / 2)) % 2 * 2) - 1); };
-  const auto b = [](int64_t l, int64_t j) { return product((l + j) % 3 == 0 ? 2 : -1); };
+  const auto a = [](int64_t i, int64_t l) { return as_double(((i + (l / 2)) % 2 * 2) - 1); };
+  const auto b = [](int64_t l, int64_t j) { return as_double((l + j) % 3 == 0 ? 2 : -1); };
   for (const Problem& p : {transposed(sized("gemm_ex", 16, 16, k), "TN"),
                            adding_c(sized("gemm_strided_batched_ex", 7, 5, k + 3, 2), true)}) {
     expect_all_right(p);
@@ -291,11 +291,16 @@ TEST(Gemm, SolutionIndices) {
   ASSERT_FALSE(listed.empty());
   EXPECT_GT(std::ranges::min(listed), 0);
   EXPECT_EQ(std::set(listed.begin(), listed.end()).size(), listed.size());
-  for (int64_t index = 1; index < std::ranges::max(listed) + 3; ++index) {
-    const auto status = std::ranges::count(listed, index) > 0 ? rocblas_status_success : rocblas_status_invalid_value;
-    expect_status(handle, trial, {{"solution_index", index}, {"flags", rocblas_gemm_flags_check_solution_index}},
-                  status);
-    if (status != rocblas_status_success) expect_status(handle, trial, {{"solution_index", index}}, status);
+  for (const rocblas_int valid : listed) {
+    for (const int64_t index : {valid, valid + 1, valid % 1000 + 1}) {
+      const auto status = index == valid ? rocblas_status_success : rocblas_status_invalid_value;
+      expect_status(handle, trial, {{"solution_index", index}, {"flags", rocblas_gemm_flags_check_solution_index}},
+                    status);
+      if (index != valid) expect_status(handle, trial, {{"solution_index", index}}, status);
+    }
+    // The finest split-K, which gives way where k is too short for it.
+    const rocblas_int split = (valid / 100 * 100) + 70;
+    if (valid % 100 != 0) expect_right(handle, with(trial.problem, {{"solution_index", split}}));
   }
   expect_status(handle, trial, {{"solution_index", INT32_MAX}}, rocblas_status_invalid_value);
   const float zero = 0;

@@ -32,7 +32,7 @@ Trial finished(const Handle& handle, const Problem& p, const Source& source) {
 
 // Small integers, whose sums are exact in any order. No reference then needs a whole matrix.
 double small_integer(Slot slot, int64_t i, int64_t j) {
-  return product((((i * 7) + (j * 13) + (i / 11) + (static_cast<int>(slot) * 3)) % 5) - 2);
+  return as_double((((i * 7) + (j * 13) + (i / 11) + (static_cast<int>(slot) * 3)) % 5) - 2);
 }
 
 // op(A) times a vector, for a real triangle or symmetric matrix of which element(i, j) gives the stored half.
@@ -164,7 +164,7 @@ TEST(Solves, ExactComplexQuotientsAreExact) {
   for (const char* type : {"c", "z"}) {
     for (const Value divisor :
          {Value(49), Value(0, -49), Value(3, 4), Value(-7, 49), Value(0x5p-70, 0x3p-70), Value(0x7p100, -0x3p100)}) {
-      const auto quotient = [](int64_t i) { return Value(product(i % 5), product((i % 3) - 1)); };
+      const auto quotient = [](int64_t i) { return Value(as_double(i % 5), as_double((i % 3) - 1)); };
       for (const auto& [name, order, count] :
            {std::tuple{"trsv", 1, 1}, {"trsv", 70, 1}, {"trsm", 70, 33}, {"trsm", 3, large_sizes() ? 60000 : 1001}}) {
         const bool is_trsv = std::string_view(name) == "trsv";
@@ -183,9 +183,9 @@ TEST(Solves, ExactComplexQuotientsAreExact) {
 TEST(Level2, SolvesAreExactWhereSubstitutionIs) {
   const Handle handle;
   const auto element = [](int64_t i, int64_t j) {
-    return i == j ? product(3 + (2 * (i % 30))) : 25 * small_integer(Slot::a, i, j);
+    return i == j ? as_double(3 + (2 * (i % 30))) : 25 * small_integer(Slot::a, i, j);
   };
-  const auto solution = [](int64_t i) { return product((i % 19) - 9); };
+  const auto solution = [](int64_t i) { return as_double((i % 19) - 9); };
   for (const char* name : {"trsv", "tpsv", "tbsv"}) {
     for (const char* type : {"s", "d"}) {
       for (const int64_t n : {31, 333}) {

@@ -265,7 +265,7 @@ TEST(Trmm, ANanInEveryVector) {
         expect_everywhere(p.complex() ? plain : handle, p, source, Slot::c, [&](int64_t i, int64_t j, Value found) {
           const bool is_reached = forwards ? entry(i, j) >= place(i, j) : entry(i, j) <= place(i, j);
           return is_reached ? std::isnan(found.real())
-                            : found == product(forwards ? entry(i, j) + 1 : length - entry(i, j));
+                            : found == as_double(forwards ? entry(i, j) + 1 : length - entry(i, j));
         });
       });
     }
@@ -297,14 +297,14 @@ void expect_small_residual(const Handle& handle, const Problem& p, int64_t span)
   const Element& type = *p.types[0];
   const int64_t order = is_left(p) ? p.m : p.n;
   const int64_t first = span < 16 ? 17 : 0;
-  const double growth = std::pow(type.roundoff, -1 / product(span)) - 1;
+  const double growth = std::pow(type.roundoff, -1 / as_double(span)) - 1;
   Random random = seeded("hard triangle");
   const auto near = [&](double size) { return type.rounded(size * Value(0.9 + (0.2 * random.uniform()), 0.01)); };
   Matrix a(order, order);
   for (int64_t j = 0; j < order; ++j) {
     for (int64_t i = j; i < order; ++i) {
       const bool in_window = j >= first && i < first + span;
-      const Value value = near(i == j ? 1 : in_window ? -growth : 0.1 / product(order));
+      const Value value = near(i == j ? 1 : in_window ? -growth : 0.1 / as_double(order));
       p.uplo == rocblas_fill_lower ? a.set(i, j, value) : a.set(j, i, value);
     }
   }
@@ -364,7 +364,7 @@ TEST(Trsm, SmallTrianglesWithVeryManyVectors) {
 }
 
 TEST(Trsm, ABatchOfSingleColumns) {
-  const auto given = [](int64_t i) { return Value(product(i), 1); };
+  const auto given = [](int64_t i) { return Value(as_double(i), 1); };
   expect_everywhere(
       Handle(), with(problem("trsm_batched", "z"), {{"m", 140}, {"n", 1}, {"batch_count", 384}}),
       [&](Slot slot, int64_t i, int64_t j, Value) { return slot == Slot::b ? given(i)
@@ -390,7 +390,7 @@ TEST(Geam, InPlace) {
     Problem p = with(problem("geam", "d"), {{"m", 70}, {"n", 70}});
     p.set_letter("transb", trans);
     p.beta = 2;
-    Trial trial(p, [](Slot, int64_t i, int64_t j, Value) { return product(i + (100 * j)); });
+    Trial trial(p, [](Slot, int64_t i, int64_t j, Value) { return as_double(i + (100 * j)); });
     Call call = trial.call();
     call["c"] = call["a"];
     check(call(handle));
@@ -433,7 +433,7 @@ TEST(Dgmm, AnIncrementOfZeroRepeatsOneFactor) {
   for (const auto side : {rocblas_side_left, rocblas_side_right}) {
     expect_everywhere(
         Handle(), with(problem("dgmm", "c"), {{"side", side}, {"m", 9}, {"n", 11}, {"incx", 0}}),
-        [](Slot slot, int64_t i, int64_t, Value) { return slot == Slot::x ? 3 : product(i); }, Slot::c,
+        [](Slot slot, int64_t i, int64_t, Value) { return slot == Slot::x ? 3 : as_double(i); }, Slot::c,
         [](int64_t i, int64_t, Value found) { return found == product(3, i); });
   }
 }
@@ -442,8 +442,8 @@ TEST(Dgmm, MoreMembersThanAGridHasRows) {
   expect_everywhere(
       Handle(),
       with(problem("dgmm_batched", "s"), {{"side", rocblas_side_right}, {"m", 2}, {"n", 2}, {"batch_count", 65539}}),
-      [](Slot slot, int64_t i, int64_t, Value) { return slot == Slot::x ? product(i + 2) : 1; }, Slot::c,
-      [](int64_t, int64_t j, Value found) { return found == product(j + 2); });
+      [](Slot slot, int64_t i, int64_t, Value) { return slot == Slot::x ? as_double(i + 2) : 1; }, Slot::c,
+      [](int64_t, int64_t j, Value found) { return found == as_double(j + 2); });
 }
 
 }  // namespace

@@ -182,7 +182,7 @@ void expect_right_within_bounds(const Handle& handle, const Problem& problem) {
 }
 
 void expect_right_far_apart(const Handle& handle, Trial& trial, Random& random, Arena& arena) {
-  static const double room = on_gpu() ? std::min(0x1p35, product(free_device_memory()) / 2) : 0x1p40;
+  static const double room = on_gpu() ? std::min(0x1p35, as_double(free_device_memory()) / 2) : 0x1p40;
   expect_right_elsewhere(handle, trial, spread_out(trial.problem, room, random), false,
                          on_gpu() ? arena.take(room) : nullptr);
 }

@@ -7,8 +7,8 @@
 
 namespace rook::client {
 
-// The loops that cannot read a triangle where it lies.
-constexpr const char* copying_plan = "gemm_(direct|staged|hopper)_[a-z0-9_]+x[0-9]+(_stacked)?(_in_[0-9]+_parts)?";
+// The mainloops that cannot read a triangle where it lies.
+constexpr const char* copying_plan = "gemm_(direct|staged|hopper|cdna)_.*";
 
 // A handle whose internal log is read back. It reads the environment as any new handle does.
 class PlanLog {

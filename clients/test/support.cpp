@@ -30,7 +30,7 @@ int64_t random_size(Random& random, int64_t limit) {
 }
 
 Value random_scalar(Random& random, bool integer) {
-  const auto part = [&] { return integer ? product(random.between(-3, 3)) : random.normal(); };
+  const auto part = [&] { return integer ? as_double(random.between(-3, 3)) : random.normal(); };
   const double real = part();
   const Value any(real, part());
   return random.pick<Value>({0, 1, -1, {0, 1}, any, any, any, any});

@@ -35,7 +35,7 @@ void at_the_extremes(const Problem& p, const std::vector<Layout>& inputs, const 
   when_scaled(p, subnormal, "On subnormals: ", test);
   if (is_triangular(chosen)) return;
   // No sum of such terms overflows, whatever its order.
-  const double largest_term = 1 / tiny(*chosen.type) / product(std::max({p.m, p.n, p.k}));
+  const double largest_term = 1 / tiny(*chosen.type) / as_double(std::max({p.m, p.n, p.k}));
   const bool is_squared = !chosen.parameter->out && chosen.slot != Slot::c && inputs.size() == 2 &&
                           std::ranges::any_of(inputs, [](const Layout& input) {
                             return input.parameter->out && input.shape.structure != Structure::general;

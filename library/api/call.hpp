@@ -9,23 +9,14 @@ namespace rook {
 
 template <class Routine> [[gnu::cold]] void log_call(CallLog& log, Routine& routine) {
   routine.describe(log);
-  if constexpr (requires { routine.adjust(log); }) routine.adjust(log);
+  routine.adjust(log);
   log.write();
 }
 
-template <class Routine>
-[[gnu::cold]] void scan_call(Handle& handle, const Entry& entry, Routine& routine, const Checks& checks,
-                             Moment moment) {
-  constexpr bool again = requires { Routine::scans_inputs_again; };
-  check_numerics(handle, entry, checks, moment, again && moment == Moment::after);
-  if constexpr (requires { routine.parts; }) {
-    for (auto& part : routine.parts) {
-      Checks of_part(handle, entry);
-      part.describe(of_part);
-      part.check(of_part);  // which may leave nothing to scan
-      check_numerics(handle, entry, of_part, moment);
-    }
-  }
+[[gnu::cold]] inline void scan_call(Handle& handle, const Entry& entry, const Checks& checks, Moment moment) {
+  check_numerics(handle, entry, checks, moment, checks.scans_inputs_again && moment == Moment::after);
+  if (checks.for_each_part)
+    checks.for_each_part([&](const Checks& part) { check_numerics(handle, entry, part, moment); });
 }
 
 template <class Routine> [[gnu::noinline]] rocblas_status call(Handle* handle, const Entry& entry, Routine routine) {
@@ -41,7 +32,7 @@ template <class Routine> [[gnu::noinline]] rocblas_status call(Handle* handle, c
     routine.check(checks);
     if (!checks.passed()) return checks.status();
 
-    if (handle->check_numerics != 0) scan_call(*handle, entry, routine, checks, Moment::before);
+    if (handle->check_numerics != 0) scan_call(*handle, entry, checks, Moment::before);
     checks.move_scalars_out_of_outputs();
     const std::optional<Size> wanted_before = queue.wanted_bytes;
     routine.run(queue);
@@ -49,7 +40,7 @@ template <class Routine> [[gnu::noinline]] rocblas_status call(Handle* handle, c
       return queue.wanted_bytes > wanted_before ? rocblas_status_size_increased : rocblas_status_size_unchanged;
 
     if (log) log->write_plan();
-    if (handle->check_numerics != 0) scan_call(*handle, entry, routine, checks, Moment::after);
+    if (handle->check_numerics != 0) scan_call(*handle, entry, checks, Moment::after);
     return rocblas_status_success;
   });
 }

@@ -141,7 +141,8 @@ void CallLog::write() const {
 void CallLog::write_plan() const {
   const auto& plan = handle_.queue.plan;
   if ((handle_.layers & rocblas_layer_mode_log_internal) == 0 || plan.name == nullptr) return;
-  const std::string parts = plan.parts > 1 ? fmt::format("_in_{}_parts", plan.parts) : "";
+  std::string parts = plan.parts > 1 ? fmt::format("_in_{}_parts", plan.parts) : "";
+  if (plan.is_stream_k) parts = "_stream_k";
   write_log(Log::trace, fmt::format("rocblas_internal,{}{},{},{}", plan.name, parts, entry.name, traced_arguments()));
 }
 

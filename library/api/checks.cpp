@@ -7,8 +7,6 @@
 namespace rook {
 namespace {
 
-double real(Size size) { return static_cast<double>(size); }
-
 // The bytes of a batch, from its lowest address to its highest. Doubles cannot overflow, and are exact for any memory.
 struct Span {
   double before_pointer, length;
@@ -33,10 +31,10 @@ bool is_plain_host_memory(const void* pointer) {
 
 }  // namespace
 
-Checks& Checks::scalars(bool may_differ) {
+Checks& Checks::resolve_scalars(bool may_differ) {
   const std::span factors(scalars_, scalar_count_);
   bool per_member = false;
-  for (const Factor& factor : factors) {
+  for (const DescribedScalar& factor : factors) {
     const auto [scalar, needed] = factor;
     if (may_differ && batched()) scalar->stride = &factor == scalars_ ? handle_.alpha_stride : handle_.beta_stride;
     per_member |= scalar->stride != 0;
@@ -55,7 +53,7 @@ Checks& Checks::scalars(bool may_differ) {
   // Whether a null operand is an error depends on the scalars, which is worth a wait for the device.
   const auto is_null = [](const Described& described) { return described.operand->data == nullptr; };
   if (handle_.queue.host_pointers || std::ranges::any_of(described(), is_null)) {
-    for (const Factor factor : factors) fetch(handle_.queue, *factor.scalar, batch_count_);
+    for (const DescribedScalar factor : factors) fetch(handle_.queue, *factor.scalar, batch_count_);
   }
   return *this;
 }

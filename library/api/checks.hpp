@@ -1,10 +1,11 @@
 // Argument checks. One walk over a description gathers the facts; the routine then names the checks in its own order.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "api/handle.hpp"
-#include "kernels/scalars.hpp"
+#include "kernels/common/scalars.hpp"
 #include "routines/description.hpp"
 
 namespace rook {
@@ -63,8 +64,8 @@ class Checks {
 
   // Null scalars. From here on a scalar is a value wherever the host must know it or can at no cost, so a chain that
   // asks about values resumes in a new statement. With `may_differ`, the handle's batch strides apply to them.
-  Checks& scalars(bool may_differ = false);
-  Checks& batch_scalars() { return scalars(true); }
+  Checks& resolve_scalars(bool may_differ = false);
+  Checks& resolve_batch_scalars() { return resolve_scalars(true); }
 
   // For the scalar values with which the routine leaves its output as it is. That output may then be null.
   Checks& unchanged_if(bool holds) { return done_if(holds); }
@@ -91,6 +92,20 @@ class Checks {
     return checks.passed();
   }
 
+  // Has the numerics checker scan the operands of further descriptions.
+  template <class Routine> void scan_too(std::vector<Routine>& parts) {
+    for_each_part = [this, &parts](const std::function<void(const Checks&)>& scan) {
+      for (Routine& part : parts) {
+        Checks checks(handle_, entry_);
+        part.describe(checks);
+        part.check(checks);  // which may leave nothing to scan
+        scan(checks);
+      }
+    };
+  }
+  std::function<void(const std::function<void(const Checks&)>&)> for_each_part;
+  bool scans_inputs_again = false;  // after the call, as rocBLAS's checker does for some routines
+
   bool typed() const { return entry_.typed; }
   bool batched() const { return entry_.form != Form::plain; }
   bool host_pointers() const { return handle_.queue.host_pointers; }
@@ -114,7 +129,7 @@ class Checks {
   Checks& past_sizes() { return handle_.queue.sizing() ? spans().require(false, rocblas_status_continue) : *this; }
   Checks& spans();
 
-  struct Factor {
+  struct DescribedScalar {
     Scalar* scalar;
     bool needed;
   };
@@ -125,7 +140,7 @@ class Checks {
   bool options_valid_ = true, sizes_valid_ = true, reports_while_sizing_ = false;
   Size batch_count_ = 1;
   std::size_t scalar_count_ = 0, operand_count_ = 0;
-  Factor scalars_[2];
+  DescribedScalar scalars_[2];
   Described operands_[5];
   std::optional<ScalarCopies> copies_;
 };

@@ -74,7 +74,7 @@ rocblas_status rocblas_destroy_handle(rocblas_handle handle) {
   return with_handle(handle, [&] {
     if (!handle->loans.empty()) return rocblas_status_internal_error;
     trace(handle, "rocblas_destroy_handle");
-    const BesideCaptures allowed;
+    const RelaxedCaptureGuard allowed;
     delete handle;
     return rocblas_status_success;
   });
@@ -175,4 +175,21 @@ rocblas_status rocblas_set_solution_fitness_query(rocblas_handle handle, double*
     if (fitness != nullptr) *fitness = -DBL_MAX;
     return set(handle->queue.gemm_fitness, fitness);
   });
+}
+
+void rocblas_initialize() {
+  guarded([] {
+    const RelaxedCaptureGuard allowed;
+    current_chip();
+    must(hipFree(nullptr));  // starts the runtime on this device
+    return rocblas_status_success;
+  });
+}
+
+// In no public header, as in rocBLAS.
+extern "C" ROCBLAS_EXPORT void rocblas_shutdown() { flush_profile(); }
+
+void rocblas_abort() {
+  flush_profile();
+  std::abort();
 }

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "arch/error.hpp"
-#include "kernels/queue.hpp"
+#include "runtime/error.hpp"
+#include "runtime/queue.hpp"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): the tag is part of the ABI
 struct _rocblas_handle {

@@ -17,7 +17,7 @@
 #include <system_error>
 #include <utility>
 
-#include "arch/output.hpp"
+#include "runtime/output.hpp"
 
 namespace rook {
 namespace {

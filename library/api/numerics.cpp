@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "arch/output.hpp"
-#include "kernels/scan.hpp"
+#include "kernels/common/scan.hpp"
+#include "runtime/output.hpp"
 
 namespace rook {
 namespace {

@@ -1,8 +1,5 @@
-// The exports that need no handle: copies between host and device, and the library's start and end.
-#include <cstdlib>
-
+// The exports that need no handle: copies between host and device.
 #include "api/handle.hpp"
-#include "api/log.hpp"
 
 using namespace rook;
 
@@ -69,21 +66,4 @@ rocblas_pointer_mode rocblas_pointer_to_mode(void* ptr) {
   hipPointerAttribute_t attributes{};
   ignore(hipPointerGetAttributes(&attributes, ptr));
   return ptr != nullptr && attributes.devicePointer == ptr ? rocblas_pointer_mode_device : rocblas_pointer_mode_host;
-}
-
-void rocblas_initialize() {
-  guarded([] {
-    const BesideCaptures allowed;
-    current_chip();
-    must(hipFree(nullptr));  // starts the runtime on this device
-    return rocblas_status_success;
-  });
-}
-
-// In no public header, as in rocBLAS.
-extern "C" ROCBLAS_EXPORT void rocblas_shutdown() { flush_profile(); }
-
-void rocblas_abort() {
-  flush_profile();
-  std::abort();
 }

@@ -6,7 +6,7 @@
 namespace rook {
 
 // The widest access.
-using Wide = Run<std::uint32_t, 4>;
+using Wide = Vec<std::uint32_t, 4>;
 
 // A load that has the L2 cache fetch 256 bytes. Misaligned waves would otherwise ask memory for odd halves of lines.
 struct ReadAround {
@@ -31,9 +31,9 @@ struct ReadAround {
 };
 
 // Loads from device memory. What is `passing` through leaves the cache first, so that other data can stay.
-class Reader {
+class HintedLoad {
  public:
-  ROOK_DEVICE explicit Reader([[maybe_unused]] bool passing) {
+  ROOK_DEVICE explicit HintedLoad([[maybe_unused]] bool passing) {
 #if __CUDA_ARCH__ >= 800
     asm("{ .reg .pred p; setp.ne.u32 p, %1, 0;\n"
         "  @p createpolicy.fractional.L2::evict_first.b64 %0;\n"

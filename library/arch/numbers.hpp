@@ -117,12 +117,12 @@ template <class To, class From> ROOK_ANYWHERE To convert(From x) {
 }
 
 // Two floats at once, which NVIDIA GPUs round to 16 bits in one instruction.
-template <class To, class From> ROOK_ANYWHERE Run<To, 2> convert_pair(From first, From second) {
+template <class To, class From> ROOK_ANYWHERE Vec<To, 2> convert_pair(From first, From second) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<To, Half>)
-    return bits_as<Run<To, 2>>(__floats2half2_rn(first, second));
+    return bits_as<Vec<To, 2>>(__floats2half2_rn(first, second));
   else if constexpr (std::is_same_v<To, Bfloat16>)
-    return bits_as<Run<To, 2>>(__floats2bfloat162_rn(first, second));
+    return bits_as<Vec<To, 2>>(__floats2bfloat162_rn(first, second));
   else
 #endif
     return {convert<To>(first), convert<To>(second)};

@@ -27,6 +27,8 @@ template <class T, class U> ROOK_ANYWHERE constexpr auto round_up(T value, U uni
   return divide_up(value, unit) * unit;
 }
 
+constexpr double real(Size size) { return static_cast<double>(size); }
+
 // std::min and std::max take references, which device code cannot form to a constant.
 template <class T> ROOK_ANYWHERE constexpr T lesser(T a, T b) { return b < a ? b : a; }
 template <class T> ROOK_ANYWHERE constexpr T greater(T a, T b) { return a < b ? b : a; }
@@ -49,7 +51,7 @@ template <int Count, class Body> ROOK_DEVICE void repeat(Body&& body) {
 }
 
 // N consecutive elements that move as one access of up to 16 bytes.
-template <class T, int N> struct alignas(lesser<int>(16, N * sizeof(T))) Run {
+template <class T, int N> struct alignas(lesser<int>(16, N * sizeof(T))) Vec {
   T values[N];
 
   ROOK_ANYWHERE T& operator[](int i) { return values[i]; }

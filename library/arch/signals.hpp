@@ -1,5 +1,5 @@
-// Each chip's instructions for blocks that talk to each other while they run. Only kernels/exchange.hpp uses them, and
-// docs/memory-order.md says why they suffice.
+// Each chip's instructions for blocks that talk to each other while they run. Only kernels/common/exchange.hpp uses
+// them, and docs/memory-order.md says why they suffice.
 //
 // On NVIDIA GPUs and the CPU, data moves by plain accesses, and signals release and acquire. On AMD GPUs such a release
 // would write the whole L2 cache back. There the data itself bypasses the caches that are not shared, and all signals

@@ -3,9 +3,7 @@
 
 #include <hip/hip_runtime.h>
 
-#include <type_traits>
-
-#include "arch/portability.hpp"
+#include "arch/compiler_hints.hpp"
 
 namespace rook {
 
@@ -92,12 +90,8 @@ ROOK_DEVICE void synchronize_shared() {
   await_shared_memory();
 #if defined(__GFX12__)
   asm volatile("s_barrier_signal -1\n s_barrier_wait -1" ::: "memory");
-#elif defined(__GFX11__)
+#elif defined(__AMDGCN__)
   asm volatile("s_barrier" ::: "memory");
-#elif defined(__AMDGCN__) && __clang_major__ >= 19
-  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
-  __builtin_amdgcn_s_barrier();
-  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
 #else
   __syncthreads();
 #endif
@@ -125,44 +119,6 @@ ROOK_DEVICE void synchronize_wave() {
 #endif
 }
 
-// The same value, but the compiler cannot trace it back. It then keeps the value instead of computing it again at each
-// use, and cannot compute what follows from it long before it is needed. A pointer must be to device memory.
-template <class T> ROOK_DEVICE T opaque(T value) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::is_pointer_v<T>)
-    return static_cast<T>(__cvta_global_to_generic(opaque(__cvta_generic_to_global(value))));
-  else if constexpr (sizeof(T) == 8)
-    asm volatile("" : "+l"(value));
-  else
-    asm volatile("" : "+r"(value));
-#endif
-  return value;
-}
-
-// The same value, which AMD's compiler must have in registers by here: it can put off neither computing it, which
-// would hold on to its inputs, nor waiting for its loads, which would slow the paths that join this one.
-template <class T> ROOK_DEVICE T settled(T value) {
-#ifdef __AMDGCN__
-  using Vector = std::uint32_t __attribute__((ext_vector_type(sizeof(T) / 4)));
-  auto words = bits_as<std::conditional_t<sizeof(T) == 4, std::uint32_t, Vector>>(value);
-  asm volatile("" : "+v"(words));
-  value = bits_as<T>(words);
-#endif
-  return value;
-}
-
-// The same value in registers of its own. A matrix instruction takes its operand from adjacent registers, and NVIDIA's
-// assembler repeats a plain copy into them for every instruction that uses it.
-template <class T> ROOK_DEVICE T relocated(T value) {
-#ifdef __CUDA_ARCH__
-  auto words = bits_as<Run<unsigned, sizeof(T) / 4>>(value);
-  repeat<sizeof(T) / 4>([&](int i) { words[i] ^= threadIdx.y; });  // which is 0
-  return bits_as<T>(words);
-#else
-  return value;
-#endif
-}
-
 // Starts moving the 128 bytes around an address into the L2 cache.
 ROOK_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
@@ -170,24 +126,13 @@ ROOK_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
-// Once every block has said this or ended, the next kernel may start up, as far as its wait for this one's results.
-// It belongs just before a kernel's last steps: blocks that start sooner crowd onto the few multiprocessors that are
-// free. On an H100 it slowed GEMM and `strips` even there.
-ROOK_DEVICE void let_next_kernel_start() {
+// Programmatic dependent launch: once every block has said this or ended, the next kernel may start up, as far as its
+// wait for this one's results. It belongs just before a kernel's last steps, since blocks that start sooner crowd onto
+// the few free multiprocessors. The GEMM kernels and `strips` do without: on an H100 it slowed them wherever it stood.
+ROOK_DEVICE void launch_dependents() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
-}
-
-// Tells the compiler that a pointer read from a pointer array is to device memory.
-template <class T> ROOK_DEVICE T* in_device_memory(T* pointer) {
-#ifdef __CUDA_ARCH__
-  __builtin_assume(__isGlobal(pointer));
-#elif defined(__AMDGCN__)
-  // Else accesses are flat ones, and every wait for LDS waits for them too. A plain cast would be optimised away.
-  pointer = (T*)reinterpret_cast<__attribute__((address_space(1))) T*>(reinterpret_cast<std::uintptr_t>(pointer));
-#endif
-  return pointer;
 }
 
 }  // namespace rook

@@ -4,18 +4,16 @@
 //   void describe(auto& arg)    lists the arguments once, in C order. Checks, logs and the numerics scan walk it.
 //   void check(auto& checks)    gives the order of the checks (api/checks.hpp); the first that applies decides.
 //   void run(Queue& queue)      does the work.
-//   void adjust(auto& log)      optional: rocBLAS's departures from C order in the logs (api/call_log.hpp).
-//   parts                       optional: further descriptions, whose operands the numerics checker scans.
-//   scans_inputs_again          optional: the numerics checker takes the inputs for outputs too, as rocBLAS's does.
+//   void adjust(auto& log)      makes rocBLAS's departures from C order in the logs (api/call_log.hpp).
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <initializer_list>
 
-#include "kernels/operands.hpp"
-#include "kernels/queue.hpp"
-#include "kernels/shape.hpp"
+#include "runtime/operands.hpp"
+#include "runtime/queue.hpp"
+#include "runtime/shape.hpp"
 
 namespace rook {
 

@@ -8,7 +8,7 @@
 #include <sstream>
 #include <vector>
 
-#include "arch/matrix/amd_model.hpp"
+#include "arch/models/amd.hpp"
 
 namespace rook {
 namespace {
@@ -59,7 +59,7 @@ TEST(Models, HaveTheLayoutsOfAmdsTables) {
        {ROOK_MODEL(wmma_f32_16x16x16_f16_w32_gfx12), ROOK_MODEL(wmma_f32_16x16x16_bf16_w32_gfx12),
         ROOK_MODEL(wmma_i32_16x16x16_iu8_w32_gfx12)}}};
   std::set<const Digests*> compared;
-  std::ifstream file(ROOK_LAYOUTS);
+  std::ifstream file(ROOK_TEST_FOLDER "/amd-layouts.txt");
   for (std::string line; std::getline(file, line);) {
     if (line.starts_with('#')) continue;
     std::string table, instruction;
@@ -84,10 +84,10 @@ float on_a_wave(int lanes, auto instruction) {
 }
 
 TEST(Models, Cdna2FlushesSixteenBitSubnormals) {
-  ASSERT_EQ(target_family(), Family::cdna2) << "Set MINIHIP_CHIP=gfx90a";
+  ASSERT_EQ(target_family().name, "cdna2") << "Set MINIHIP_CHIP=gfx90a";
   const auto sum = []<class T>(model::Mfma<T, 16> builtin, float a, float b) {
     return on_a_wave(
-        64, [&] { return builtin(rook::Run<T, 4>{convert<T>(a)}, rook::Run<T, 4>{convert<T>(b)}, {}, 0, 0, 0); });
+        64, [&] { return builtin(rook::Vec<T, 4>{convert<T>(a)}, rook::Vec<T, 4>{convert<T>(b)}, {}, 0, 0, 0); });
   };
   EXPECT_EQ(sum(__builtin_amdgcn_mfma_f32_16x16x16f16, 0x1p-14F, 1), 0x1p-12F);
   EXPECT_EQ(sum(__builtin_amdgcn_mfma_f32_16x16x16f16, 0x1p-15F, 1), 0);
@@ -100,7 +100,7 @@ TEST(Models, Cdna2FlushesSixteenBitSubnormals) {
 TEST(Models, Rdna3NeedsBothHalvesOfTheWaveToAgree) {
   const auto sum = [](float in_last_lane) {
     return on_a_wave(32, [&] {
-      const rook::Run<Half, 16> operand{convert<Half>(threadIdx.x == 31 ? in_last_lane : 3)};
+      const rook::Vec<Half, 16> operand{convert<Half>(threadIdx.x == 31 ? in_last_lane : 3)};
       return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(operand, operand, {});
     });
   };
@@ -127,11 +127,11 @@ TEST(Targets, AChipRunsItsOwnOrElseAGenericOne) {
 }
 
 TEST(Targets, AGenericOneHasOnlyWhatItsChipsShare) {
-  EXPECT_EQ(family_of("gfx9-4-generic"), Family::cdna3);
-  EXPECT_EQ(family_of("gfx9-generic"), Family::gcn);
-  EXPECT_EQ(family_of("gfx10-3-generic"), Family::plain);
-  EXPECT_EQ(family_of("gfx11-generic"), Family::rdna3);
-  EXPECT_EQ(family_of("gfx12-generic"), Family::rdna4);
+  EXPECT_EQ(family_of("gfx9-4-generic").name, "cdna3");
+  EXPECT_EQ(family_of("gfx9-generic").name, "gcn");
+  EXPECT_EQ(family_of("gfx10-3-generic").name, "rdna2");
+  EXPECT_EQ(family_of("gfx11-generic").name, "rdna3");
+  EXPECT_EQ(family_of("gfx12-generic").name, "rdna4");
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Kernels that break the rules of docs/memory-order.md, each in one way. The code object check must find them all.
-#include "kernels/exchange.hpp"
+#include "kernels/common/exchange.hpp"
 
 namespace rook {
 namespace {

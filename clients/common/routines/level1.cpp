@@ -80,7 +80,7 @@ void measure(const Problem& p, Operands& v) {
   if (n == 0 || p.step.x <= 0) {
     v.result = Matrix::number(0);
   } else if (p.is("iamax") || p.is("iamin")) {
-    v.result = Matrix::number(product(extreme(p, v.x)));
+    v.result = Matrix::number(as_double(extreme(p, v.x)));
   } else {
     v.result = Matrix::number((p.is("asum") ? cblas_dzasum : cblas_dznrm2)(n, v.x.values.data(), 1), n + 2);
   }
@@ -99,7 +99,7 @@ constexpr Routine measures(std::string_view families, std::string_view type_flag
       .work =
           [](const Problem& p) {
             const int flops = p.is("iamax") || p.is("iamin") ? 0 : !p.complex() ? 2 : p.is("asum") ? 4 : 8;
-            return Work{product(flops, p.n), product(p.n)};
+            return Work{product(flops, p.n), as_double(p.n)};
           },
   };
 }

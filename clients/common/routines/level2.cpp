@@ -21,7 +21,7 @@ double off_diagonal(int64_t order, int64_t width) {
 }
 
 double beside_diagonal(const Problem& p) { return off_diagonal(p.n, p.function->has("k") ? p.k : p.n); }
-double stored(const Problem& p) { return beside_diagonal(p) + product(p.n); }
+double stored(const Problem& p) { return beside_diagonal(p) + as_double(p.n); }
 double mirrored(const Problem& p) { return beside_diagonal(p) + stored(p); }
 double per_operation(const Problem& p) { return p.complex() ? 4 : 1; }
 
@@ -45,7 +45,7 @@ const Registration gbmv({
         [](const Problem& p) {
           const double band = off_diagonal(x_length(p), p.kl) + off_diagonal(x_length(p), p.ku);
           return Work{(2 * per_operation(p) * band) + product(p.complex() ? 22 : 5, x_length(p)),
-                      band + product(x_length(p))};
+                      band + as_double(x_length(p))};
         },
 });
 
@@ -64,7 +64,7 @@ Routine symmetric_product(std::string_view families, std::string_view columns) {
       .work =
           [](const Problem& p) {
             const int vectors = p.is("hbmv") ? 2 : is_hermitian(p) ? 3 : 1;
-            return Work{2 * per_operation(p) * (mirrored(p) + product(p.n)), stored(p) + product(vectors, p.n)};
+            return Work{2 * per_operation(p) * (mirrored(p) + as_double(p.n)), stored(p) + product(vectors, p.n)};
           },
   };
 }
@@ -110,7 +110,7 @@ const Registration ger({
     .work =
         [](const Problem& p) {
           return Work{(2 * per_operation(p) * product(p.m, p.n)) + product(p.complex() ? 6 : 1, std::min(p.m, p.n)),
-                      product(p.m, p.n) + product(p.m + p.n)};
+                      product(p.m, p.n) + as_double(p.m + p.n)};
         },
 });
 

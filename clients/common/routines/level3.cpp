@@ -163,7 +163,7 @@ void minimum_reference(const Problem& p, Operands& v) {
   const Matrix b = p.alpha * op(p.trans_b, v.b);
   const bool plus_min = p.geam_ex_op == rocblas_geam_ex_operation_plus_min;
   v.d = p.beta * v.c;
-  v.d.roundings += plus_min ? product(p.k) : 1;
+  v.d.roundings += plus_min ? as_double(p.k) : 1;
   for (int64_t at = 0; at < p.m * p.n; ++at) {
     Value& result = v.d.values[at];
     double& bound = v.d.magnitudes[at];

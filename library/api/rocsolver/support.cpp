@@ -15,6 +15,14 @@ template <class... Sizes> rocblas_status no_scratch(Sizes*... sizes) {
 
 }  // namespace
 
+// The instances that rocSOLVER imports of a function template.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define INSTANCE(name, T) template decltype(name<T>) name<T>;
+#define ALL(name)       \
+  INSTANCE(name, float) \
+  INSTANCE(name, double) INSTANCE(name, rocblas_complex_num<float>) INSTANCE(name, rocblas_complex_num<double>)
+// NOLINTEND(bugprone-macro-parentheses)
+
 #pragma GCC visibility push(default)
 
 rocblas_status rocblas_internal_set_data_ptr(rocblas_handle handle, std::shared_ptr<void>& data) {

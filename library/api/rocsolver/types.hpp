@@ -1,7 +1,7 @@
 // The types whose names are mangled into rocSOLVER's imports.
 #pragma once
 
-#include "kernels/operands.hpp"
+#include "runtime/operands.hpp"
 
 // A template's instance is exported only if its arguments are visible too.
 #pragma GCC visibility push(default)
@@ -21,14 +21,3 @@ namespace rook {
 template <class T> inline constexpr Type type_of<rocblas_complex_num<T>> = type_of<Complex<T>>;
 
 }  // namespace rook
-
-// Each of these defines the instances that rocSOLVER imports of a function template.
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define REAL(name)                            \
-  template decltype(name<float>) name<float>; \
-  template decltype(name<double>) name<double>;
-#define COMPLEX(name)                                                                   \
-  template decltype(name<rocblas_complex_num<float>>) name<rocblas_complex_num<float>>; \
-  template decltype(name<rocblas_complex_num<double>>) name<rocblas_complex_num<double>>;
-#define ALL(name) REAL(name) COMPLEX(name)
-// NOLINTEND(bugprone-macro-parentheses)

@@ -5,14 +5,14 @@
 #include <memory>
 #include <utility>
 
-#include "kernels/gemm/plan.hpp"
+#include "kernels/gemm/plan/planner.hpp"
 #include "kernels/level2/matvec.hpp"
 
 namespace rook {
 
 struct Choice {
   Plan plan;
-  Schedule schedule;
+  StreamKSchedule schedule;
 };
 
 // Planning takes longer than a launch, and programs repeat a few problems many times.
@@ -27,6 +27,10 @@ struct RecentPlans {
 
 namespace {
 
+Problem problem_of(const Queue& queue, const Product& product) {
+  return Problem::of(queue.chip, queue.room(), queue.force_fma, product);
+}
+
 Choice choose(Queue& queue, const Problem& problem) {
   if (queue.recent_plans == nullptr) queue.recent_plans = std::make_shared<RecentPlans>();
   std::uint64_t hash =
@@ -37,41 +41,41 @@ Choice choose(Queue& queue, const Problem& problem) {
   auto& entry = queue.recent_plans->entries[hash >> (64 - RecentPlans::index_bits)];
   if (entry.problem != problem) {
     const Plan plan = best_plan(problem);
-    entry = {problem, {plan, plan.schedule()}};
+    entry = {problem, {plan, plan.schedule(queue.chip)}};
   }
   return entry.choice;
 }
 
-// `memory` holds the copy of a, that of b, the maps of pointer arrays, and then the partial sums.
+// `memory` holds the packed a and b, the kernel's own memory, and then the partial sums.
 void launch(Queue& queue, const Product& product, const Choice& choice, std::byte* memory, bool is_fallback) {
   const Plan& plan = choice.plan;
-  Job job{product, choice.schedule, plan.team};
-  const bool has_flag = plan.has_fallback() || is_fallback;
-  if (has_flag || plan.parts > 1) {
+  GemmParams params{product, choice.schedule, plan.cluster_size, plan.k_waves};
+  const bool has_flag = is_fallback || plan.kernel->may_decline(plan);
+  if (has_flag || plan.split.tiles > 0) {
     Counters counters(queue);
-    if (has_flag) job.fallback = counters.take<Fallback>();
-    job.schedule.counters = counters.take<Arrivals>(plan.counters);
-    job.schedule.partials = memory + plan.input_bytes();
+    if (has_flag) params.fallback = counters.take<Fallback>();
+    params.schedule.counters = counters.take<Arrivals>(plan.counters());
+    params.schedule.partials = memory + plan.input_bytes();
   }
-  if (plan.maps_arrays) job.member_maps = memory + plan.a_bytes + plan.b_bytes;
-  if (plan.copies_a || plan.copies_b) {
-    std::byte* const b_copy = plan.b_bytes > 0 ? memory + plan.a_bytes : nullptr;
-    pack(queue, product, plan.copy, plan.copies_a ? memory : nullptr, b_copy,
-         plan.method->splits || is_fallback ? job.fallback : nullptr);
-    const auto copied = [&](std::byte* copy, Size rows) {
-      const Size pitch = copy_pitch(product.a.matrix.type, product.k);
-      return Factor{operand(copy, plan.method->input, pitch, rows * pitch, false), true, false};
+  if (plan.own_bytes > 0) params.own_memory = memory + plan.a_bytes + plan.b_bytes;
+  if (plan.packs_a || plan.packs_b) {
+    std::byte* const b = plan.b_bytes > 0 ? memory + plan.a_bytes : nullptr;
+    Fallback* const flag = plan.packing == Packing::bf16x3 || is_fallback ? params.fallback : nullptr;
+    queue.chip.target->pack(queue, {product, plan.packing, plan.packs_a ? memory : nullptr, b, flag});
+    const auto packed = [&](std::byte* data, Size rows) {
+      const Size pitch = packed_pitch(product.a.matrix.type, product.k);
+      return Factor{operand(data, plan.kernel->input, pitch, rows * pitch, false), true, false};
     };
-    if (plan.copies_a) job.product.a = copied(memory, product.m);
-    if (plan.copies_b) job.product.b = copied(b_copy != nullptr ? b_copy : memory, product.n);
+    if (plan.packs_a) params.product.a = packed(memory, product.m);
+    if (plan.packs_b) params.product.b = packed(b != nullptr ? b : memory, product.n);
   }
-  plan.method->run(queue, job);
+  plan.kernel->run(queue, params);
 }
 
 void run_panel(Queue& queue, const Product& product, Problem problem, const Choice& choice, std::byte* memory) {
   launch(queue, product, choice, memory, false);
-  if (!choice.plan.has_fallback()) return;
-  problem.method = nullptr;
+  if (!choice.plan.kernel->may_decline(choice.plan)) return;
+  problem.kernel = nullptr;
   problem.fma_only = problem.is_fallback = true;
   launch(queue, product, choose(queue, problem), memory, true);
 }
@@ -88,9 +92,9 @@ void run(Queue& queue, const Product& product, Problem problem, const Choice& ch
         if (!product.written.is_full() && product.written.depth_of(row, column) < 0) continue;
         for (Size k = 0; k < product.k; k += size.k) {
           const Product panel = product.part({row, column, k, member}, size);
-          Problem part = Problem::of(queue, panel);
+          Problem part = problem_of(queue, panel);
           part.room = problem.room;
-          part.method = plan.method;
+          part.kernel = plan.kernel->accepts(part) ? plan.kernel : nullptr;
           run_panel(queue, panel, part, choose(queue, part), memory);
         }
       }
@@ -149,9 +153,9 @@ Product Product::part(const Extents& first, const Extents& size) const {
           is_on_diagonal && real_diagonal};
 }
 
-void multiply(Queue& queue, const Product& given, int solution) {
+void gemm(Queue& queue, const Product& given, int solution) {
   Product product = given;
-  Problem problem = Problem::of(queue, product);
+  Problem problem = problem_of(queue, product);
   if (solution <= 0 && is_matvec(product, problem)) return matvec(queue, as_matvec(product));
   if (product.alpha.is(0)) {  // the factors may be null, which not every plan can take
     require_solution(queue, product, std::exchange(solution, 0));
@@ -168,37 +172,28 @@ void multiply(Queue& queue, const Product& given, int solution) {
     choice = choose(queue, problem);
   }
   const Plan& plan = choice.plan;
-  queue.plan = {plan.method->name.c_str(), plan.parts};
+  queue.plan = {plan.kernel->name.c_str(), plan.split.most_splits, plan.split.is_stream_k};
   const bool fits_scratch = plan.bytes() > 0 && plan.bytes() <= Scratch::partial_bytes;
   run(queue, product, problem, choice, fits_scratch ? queue.scratch()->partials : workspace.data);
-  const Method& method = *plan.method;
-  if (problem.has_zeros() && method.loop != Loop::elementwise && !method.reads_structure) {
-    repair_nans(queue, product);
-  }
+  if (problem.has_zeros() && plan.kernel->multiplies_zeros) repair_nans(queue, product);
 }
 
 std::vector<int> solutions(const Queue& queue, const Product& product) {
   std::vector<int> list;
-  for (const Plan& plan : plans(Problem::of(queue, product))) list.push_back(plan.solution);
+  for (const Plan& plan : plans(problem_of(queue, product))) list.push_back(plan.solution);
   return list;
 }
 
 void require_solution(const Queue& queue, const Product& product, int solution) {
-  if (solution > 0 && std::ranges::count(solutions(queue, product), solution) == 0)
-    throw Error{rocblas_status_invalid_value};
+  Problem problem = problem_of(queue, product);
+  problem.solution = solution;
+  if (solution > 0) best_plan(problem);
 }
 
-std::vector<int> solutions(const Queue& queue, Type input) {
-  std::vector<int> list;
-  for (const Candidate candidate : candidates(queue.chip, input, queue.force_fma)) {
-    if (candidate.method->reads_structure) continue;
-    for (int i = 0; i < solutions_of_method; ++i) list.push_back(candidate.first_solution + i);
-  }
-  return list;
-}
+std::vector<int> solutions(const Queue& queue, Type input) { return all_solutions(queue.chip, input, queue.force_fma); }
 
 double estimated_clocks(const Queue& queue, const Product& product) {
-  return best_plan(Problem::of(queue, product)).clocks;
+  return best_plan(problem_of(queue, product)).clocks;
 }
 
 }  // namespace rook

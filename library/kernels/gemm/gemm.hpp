@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "kernels/operands.hpp"
-#include "kernels/queue.hpp"
+#include "runtime/operands.hpp"
+#include "runtime/queue.hpp"
 
 namespace rook {
 
@@ -81,12 +81,12 @@ struct Product : Extents {
 };
 
 // `solution` is one of solutions(), or zero or less for the plan that is expected to be fastest.
-void multiply(Queue& queue, const Product& product, int solution = 0);
+void gemm(Queue& queue, const Product& product, int solution = 0);
 
 // The plans for one product, and for any product of this input type.
 std::vector<int> solutions(const Queue& queue, const Product& product);
 std::vector<int> solutions(const Queue& queue, Type input);
-void require_solution(const Queue& queue, const Product& product, int solution);  // throws unless multiply() takes it
+void require_solution(const Queue& queue, const Product& product, int solution);  // throws unless gemm() takes it
 
 double estimated_clocks(const Queue& queue, const Product& product);
 

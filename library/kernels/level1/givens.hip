@@ -1,6 +1,6 @@
 // rotg and rotmg. Both compute in double precision, on values scaled so that nothing overflows on the way.
 // They use only operations that IEEE 754 rounds, and no sum that a compiler could fuse, so the CPU gets a GPU's bits.
-#include "kernels/launch.hpp"
+#include "kernels/common/launch.hpp"
 #include "kernels/level1/level1.hpp"
 
 namespace rook {
@@ -126,6 +126,7 @@ template <class T> ROOK_ANYWHERE void construct_one(const ModifiedGivens& all, S
 
 template <class T, class Rotations> struct Construct {
   static constexpr int threads = 128;
+  static constexpr KernelTraits traits{};
   Rotations rotations;
   Size count;
 
@@ -143,11 +144,11 @@ template <class T, class Rotations> void construct_all(Queue& queue, const Rotat
 
 }  // namespace
 
-void construct(Queue& queue, const Givens& rotations, Size batch_count) {
+void rotg(Queue& queue, const Givens& rotations, Size batch_count) {
   with_blas_type(rotations.a.type, [&]<class T>(T) { construct_all<T>(queue, rotations, batch_count); });
 }
 
-void construct(Queue& queue, const ModifiedGivens& rotations, Size batch_count) {
+void rotmg(Queue& queue, const ModifiedGivens& rotations, Size batch_count) {
   with_type<float, double>(rotations.d1.type, [&]<class T>(T) { construct_all<T>(queue, rotations, batch_count); });
 }
 

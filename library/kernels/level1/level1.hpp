@@ -1,8 +1,8 @@
 // The launchers of level 1. Vectors are as the caller gave them: the launchers see to negative increments.
 #pragma once
 
-#include "kernels/operands.hpp"
-#include "kernels/queue.hpp"
+#include "runtime/operands.hpp"
+#include "runtime/queue.hpp"
 
 namespace rook {
 
@@ -16,16 +16,16 @@ struct Vectors {
 };
 
 void copy(Queue& queue, const Vectors& vectors);
-void exchange(Queue& queue, const Vectors& vectors);
-void scale(Queue& queue, const Vectors& vectors, const Scalar& alpha);
-void add_multiple(Queue& queue, const Vectors& vectors, const Scalar& alpha);
-void rotate(Queue& queue, const Vectors& vectors, const Scalar& c, const Scalar& s);
-void rotate_modified(Queue& queue, const Vectors& vectors, const Operand& param);  // one param if it is on the host
+void swap(Queue& queue, const Vectors& vectors);
+void scal(Queue& queue, const Vectors& vectors, const Scalar& alpha);
+void axpy(Queue& queue, const Vectors& vectors, const Scalar& alpha);
+void rot(Queue& queue, const Vectors& vectors, const Scalar& c, const Scalar& s);
+void rotm(Queue& queue, const Vectors& vectors, const Operand& param);  // one param if it is on the host
 
 // These give zero for n <= 0, and wait for results that belong on the host.
 void dot(Queue& queue, const Vectors& vectors, bool conjugate_x, const Results& results);
-void sum_magnitudes(Queue& queue, const Vectors& vectors, const Results& results);
-void norm(Queue& queue, const Vectors& vectors, const Results& results);
+void asum(Queue& queue, const Vectors& vectors, const Results& results);
+void nrm2(Queue& queue, const Vectors& vectors, const Results& results);
 void find_extreme(Queue& queue, const Vectors& vectors, bool least, const Results& results);
 
 // These work on the host or on the device, as the pointer mode says.
@@ -35,7 +35,7 @@ struct Givens {
 struct ModifiedGivens {
   Operand d1, d2, x1, y1, param;
 };
-void construct(Queue& queue, const Givens& rotations, Size batch_count);
-void construct(Queue& queue, const ModifiedGivens& rotations, Size batch_count);
+void rotg(Queue& queue, const Givens& rotations, Size batch_count);
+void rotmg(Queue& queue, const ModifiedGivens& rotations, Size batch_count);
 
 }  // namespace rook

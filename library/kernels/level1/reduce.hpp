@@ -1,7 +1,7 @@
 // The reduce skeleton: one launch turns each member of a batch into one value. For kernel files only.
 //
 // A Reduction has
-//   using Element, Partial;                  Partial as in kernels/combine.hpp
+//   using Element, Partial;                  Partial as in kernels/common/combine.hpp
 //   static constexpr bool has_y;
 //   add(partial, xs, ys, share)              takes in a thread's share of a tile; absent elements are zero
 //   finish(partial, put)                     passes the result to `put`, in the type that the caller gets
@@ -9,18 +9,18 @@
 
 #include <cstring>
 
-#include "kernels/level1/relay.hpp"
+#include "kernels/level1/tagged_reduction.hpp"
 #include "kernels/level1/tiles.hpp"
 
 namespace rook {
 
-// Where a kernel puts its results: an array on the device, or the handle's Mailbox.
+// Where a kernel puts its results: an array on the device, or the handle's PinnedResults.
 struct Destination {
   void* data;
-  bool is_mailbox;
+  bool is_pinned;
 
   template <class Value> ROOK_DEVICE void put(Size index, Value value) const {
-    if (is_mailbox) return Mailbox::post(data, index, value);
+    if (is_pinned) return PinnedResults::post(data, index, value);
     static_cast<Value*>(data)[index] = value;
   }
 };
@@ -30,35 +30,37 @@ template <class Reduction> struct Reduce {
   using Partial = Reduction::Partial;
   static constexpr int length = (Reduction::has_y || sizeof(T) == 2 ? 2 : 4) * per_wide<T>;
   static constexpr int threads = Tiles<T, length>::threads;
-  // A plain single-precision sum needs fewer registers, and is slower unless it fills them.
-  static constexpr int resident_blocks = !Reduction::has_y && sizeof(Partial) == 4 ? 5 : 4;
   using Shared = Combiner<Partial, threads>;
-  using Meeting = Relay<Partial, threads>;
+  using ByTags = TaggedReduction<Partial, threads>;
+  // A plain single-precision sum needs fewer registers, and is slower unless it fills them.
+  static constexpr KernelTraits traits{.occupancy = !Reduction::has_y && sizeof(Partial) == 4 ? 5 : 4,
+                                       .shared_bytes = sizeof(Shared),
+                                       .prefetches_early = true};
 
   Reduction reduction;
   Tiles<T, length> tiles;
   Size tile_count;
   Split split;
-  Meeting::Memory meeting;
+  ByTags::Memory tagged;
   Destination destination;
-  WarmUp warm;
+  EarlyPrefetch early;
 
-  ROOK_DEVICE void warm_up(Size block) const {
-    if (block >= warm.blocks) return;
-    auto [team, tile] = split.parts.divide(block);
+  ROOK_DEVICE void prefetch_early(Size block) const {
+    if (block >= early.blocks) return;
+    auto [batch_tile, tile] = split.parts.divide(block);
     ROOK_NO_UNROLL
-    for (int step = 0; step < warm.steps && tile < tile_count; ++step, tile += split.parts.value) {
-      tiles.prefetch(tiles.vectors.x, team, tile);
-      if constexpr (Reduction::has_y) tiles.prefetch(tiles.vectors.y, team, tile);
+    for (int step = 0; step < early.steps && tile < tile_count; ++step, tile += split.parts.value) {
+      tiles.prefetch(tiles.vectors.x, batch_tile, tile);
+      if constexpr (Reduction::has_y) tiles.prefetch(tiles.vectors.y, batch_tile, tile);
     }
   }
 
   ROOK_DEVICE void operator()(Size block) const {
-    const auto [team, part] = split.parts.divide(block);
+    const auto [batch_tile, part] = split.parts.divide(block);
     const Vectors& vectors = tiles.vectors;
-    const Size index = tiles.member_in(team);
+    const Size index = tiles.member_in(batch_tile);
     const bool exists = index < vectors.batch_count;
-    const Meeting relay(meeting, team, split.parts.value);
+    const ByTags across(tagged, batch_tile, split.parts.value);
     Partial partial{};
     if (exists) {
       const T* x = member<T>(vectors.x, index);
@@ -70,13 +72,13 @@ template <class Reduction> struct Reduce {
         reduction.add(partial, xs, Reduction::has_y ? share.load(y, vectors.y.step) : xs, share);
       }
     }
-    let_next_kernel_start();
+    launch_dependents();
     auto& shared = shared_memory<Shared>();
     bool has_result = false;
-    if constexpr (Meeting::suits) {
-      has_result = relay.across_blocks(shared, partial, tiles.lanes, part);
+    if constexpr (ByTags::suits) {
+      has_result = across.across_blocks(shared, partial, tiles.lanes, part);
     } else {
-      has_result = shared.across_blocks(partial, tiles.lanes, split, team, part);
+      has_result = shared.across_blocks(partial, tiles.lanes, split, batch_tile, part);
     }
     if (has_result && exists) reduction.finish(partial, [&](auto result) { destination.put(index, result); });
   }
@@ -87,20 +89,21 @@ template <class Reduction>
 void reduce_to(Destination destination, Queue& queue, const Vectors& vectors, Size whole_count,
                const Reduction& reduction) {
   using Kernel = Reduce<Reduction>;
-  const Size resident = Size{Kernel::resident_blocks} * queue.chip.multiprocessors;
+  const Size resident = Size{Kernel::traits.occupancy} * queue.chip.multiprocessors;
   // A wave for each vector needs no barrier, and wastes less of a last tile.
-  const int most_lane_bits = whole_count >= 32 * resident ? 5 : 8;
+  const bool takes_waves = whole_count >= queue.chip.target->tuning.reduce_by_waves_rounds * resident;
+  const int most_lane_bits = Lanes::bits_for(takes_waves ? queue.chip.family->lanes : Kernel::threads);
   const Tiles<typename Kernel::T, Kernel::length> tiles(vectors, most_lane_bits);
   queue.plan = {"reduce"};
   const bool fills_block = tiles.lanes.count() == Kernel::threads;
-  const Size most = Kernel::Meeting::most_blocks / whole_count;
-  const Size wanted = fills_block ? lesser(most, Split::wanted(whole_count, tiles.count(), resident)) : 1;
-  const Split split = Split::into(queue, wanted, tiles.teams(), sizeof(typename Kernel::Partial));
-  const auto meeting = Kernel::Meeting::Memory::of(queue, tiles.teams(), split.parts.value);
-  const Size blocks = tiles.teams() * split.parts.value;
-  const WarmUp warm =
-      tiles.foreseeable() ? WarmUp::of(queue.chip, blocks, 4 * sizeof(Wide) * Kernel::threads) : WarmUp{};
-  launch(queue, blocks, Kernel{reduction, tiles, tiles.count(), split, meeting, destination, warm});
+  const Size most = Kernel::ByTags::most_blocks / whole_count;
+  const Size wanted = fills_block ? lesser(most, Split::wanted(queue.chip, whole_count, tiles.count(), resident)) : 1;
+  const Split split = Split::into(queue, wanted, tiles.batch_tiles(), sizeof(typename Kernel::Partial));
+  const auto tagged = Kernel::ByTags::Memory::of(queue, tiles.batch_tiles(), split.parts.value);
+  const Size blocks = tiles.batch_tiles() * split.parts.value;
+  const EarlyPrefetch early =
+      tiles.foreseeable() ? EarlyPrefetch::of(queue.chip, blocks, 4 * sizeof(Wide) * Kernel::threads) : EarlyPrefetch{};
+  launch(queue, blocks, Kernel{reduction, tiles, tiles.count(), split, tagged, destination, early});
 }
 
 // Has `run(destination, vectors)` compute the results, and takes them to where the pointer mode says.
@@ -116,9 +119,9 @@ inline void deliver(Queue& queue, Vectors vectors, const Results& results, auto 
     warn("a result in host memory cannot be captured in a graph; use rocblas_pointer_mode_device");
     throw Error{rocblas_status_not_implemented};
   }
-  if (Mailbox::holds(count, results.bytes)) {
-    run(Destination{queue.mailbox.emptied(count, results.bytes), true}, vectors);
-    return queue.mailbox.collect(results.data, count, results.bytes, queue.stream);
+  if (PinnedResults::holds(count, results.bytes)) {
+    run(Destination{queue.pinned_results.emptied(count, results.bytes), true}, vectors);
+    return queue.pinned_results.collect(results.data, count, results.bytes, queue.stream);
   }
   // Many results travel faster as one copy. The partial sums of a reduction stay far below this half of the scratch.
   constexpr Size half = Scratch::partial_bytes / 2;

@@ -10,7 +10,7 @@ template <class T, class Result = T> struct Dot {
   static constexpr bool has_y = true;
   bool conjugate_x;
 
-  template <int N> ROOK_DEVICE void add(Partial& sum, const Run<T, N>& xs, const Run<T, N>& ys, Share<T, N>) const {
+  template <int N> ROOK_DEVICE void add(Partial& sum, const Vec<T, N>& xs, const Vec<T, N>& ys, Share<T, N>) const {
     ROOK_UNROLL
     for (int i = 0; i < N; ++i) {
       sum = multiply_add(conjugate_if(conjugate_x, convert<Partial>(xs[i])), convert<Partial>(ys[i]), sum);
@@ -34,7 +34,7 @@ template <class T> struct Magnitudes {
   using Partial = Real<T>;
   static constexpr bool has_y = false;
 
-  template <int N> ROOK_DEVICE void add(Partial& sum, const Run<T, N>& xs, const Run<T, N>&, Share<T, N>) const {
+  template <int N> ROOK_DEVICE void add(Partial& sum, const Vec<T, N>& xs, const Vec<T, N>&, Share<T, N>) const {
     ROOK_UNROLL
     for (int i = 0; i < N; ++i) sum += magnitude(xs[i]);
   }
@@ -73,7 +73,7 @@ template <class T> struct Norm {
   using Partial = std::conditional_t<std::is_same_v<Real<T>, double>, ScaledSquares, double>;
   static constexpr bool has_y = false;
 
-  template <int N> ROOK_DEVICE void add(Partial& sums, const Run<T, N>& xs, const Run<T, N>&, Share<T, N>) const {
+  template <int N> ROOK_DEVICE void add(Partial& sums, const Vec<T, N>& xs, const Vec<T, N>&, Share<T, N>) const {
     ROOK_UNROLL
     for (int i = 0; i < N; ++i) {
       add_square(sums, convert<double>(real_part(xs[i])));
@@ -85,11 +85,11 @@ template <class T> struct Norm {
 };
 
 // The highest rank wins, and the lowest index among equals. Rank zero is no element.
-template <class Rank> struct Candidate {
+template <class Rank> struct RankedIndex {
   Rank rank;
   Size index;
 
-  ROOK_DEVICE friend Candidate merged(Candidate a, Candidate b) {
+  ROOK_DEVICE friend RankedIndex merged(RankedIndex a, RankedIndex b) {
     return b.rank > a.rank || (b.rank == a.rank && b.index < a.index) ? b : a;
   }
 };
@@ -97,7 +97,7 @@ template <class Rank> struct Candidate {
 template <class T> struct Extreme {
   using Element = T;
   using Rank = std::conditional_t<sizeof(Real<T>) == 4, std::uint32_t, std::uint64_t>;
-  using Partial = Candidate<Rank>;
+  using Partial = RankedIndex<Rank>;
   static constexpr bool has_y = false;
   bool least, wide_index;
 
@@ -107,7 +107,7 @@ template <class T> struct Extreme {
     return size != size ? highest : bits_as<Rank>(size) ^ (least ? highest >> 1 : ~(highest >> 1));
   }
 
-  template <int N> ROOK_DEVICE void add(Partial& best, const Run<T, N>& xs, const Run<T, N>&, Share<T, N> share) const {
+  template <int N> ROOK_DEVICE void add(Partial& best, const Vec<T, N>& xs, const Vec<T, N>&, Share<T, N> share) const {
     int winner = -1;
     ROOK_UNROLL
     for (int i = 0; i < N; ++i) {
@@ -144,11 +144,11 @@ void dot(Queue& queue, const Vectors& vectors, bool conjugate_x, const Results& 
   reduce<Half, Bfloat16>(queue, vectors, results, [&]<class T>(T) { return Dot<T>{conjugate_x}; });
 }
 
-void sum_magnitudes(Queue& queue, const Vectors& vectors, const Results& results) {
+void asum(Queue& queue, const Vectors& vectors, const Results& results) {
   reduce(queue, vectors, results, []<class T>(T) { return Magnitudes<T>{}; });
 }
 
-void norm(Queue& queue, const Vectors& vectors, const Results& results) {
+void nrm2(Queue& queue, const Vectors& vectors, const Results& results) {
   reduce<Half, Bfloat16>(queue, vectors, results, []<class T>(T) { return Norm<T>{}; });
 }
 

@@ -1,15 +1,15 @@
 // How map and reduce share vectors out among threads. For kernel files only.
 #pragma once
 
-#include "kernels/access.hpp"
-#include "kernels/combine.hpp"
+#include "kernels/common/access.hpp"
+#include "kernels/common/combine.hpp"
 #include "kernels/level1/level1.hpp"
 
 namespace rook {
 
 // The N elements, or fewer, that one thread has of a tile. They are in the order of their indices.
 template <class T, int N> struct Share {
-  using Values = Run<T, N>;
+  using Values = Vec<T, N>;
   static constexpr int accesses = N / per_wide<T>;
 
   Size first;
@@ -45,15 +45,17 @@ template <class T, int N> class Tiles {
   Size count() const {
     return divide_up(vectors.n + (realigned_ ? line_bytes / Size{sizeof(T)} - 1 : 0), N << lanes.bits);
   }
-  Size teams() const { return divide_up(vectors.batch_count, threads >> lanes.bits); }  // of members, a block each
+  Size batch_tiles() const {
+    return divide_up(vectors.batch_count, threads >> lanes.bits);
+  }  // of members, a block each
 
-  ROOK_DEVICE Size member_in(Size team) const { return (team << (block_bits - lanes.bits)) + lanes.set(); }
+  ROOK_DEVICE Size member_in(Size batch_tile) const { return (batch_tile << (block_bits - lanes.bits)) + lanes.set(); }
 
   // Whether a kernel may take the vectors' addresses before earlier kernels have ended, and gains by it.
   bool foreseeable() const { return !vectors.x.indirect && vectors.x.step == 1 && vectors.y.step == 1; }
 
-  ROOK_DEVICE void prefetch(const Operand& vector, Size team, Size tile) const {
-    const Size index = member_in(team), first = tile * (N << lanes.bits) + lanes.mine() * per_wide<T>;
+  ROOK_DEVICE void prefetch(const Operand& vector, Size batch_tile, Size tile) const {
+    const Size index = member_in(batch_tile), first = tile * (N << lanes.bits) + lanes.mine() * per_wide<T>;
     if (index >= vectors.batch_count) return;
     const int count = divide_up(count_below(vectors.n - first, lanes.bits, N), per_wide<T>);
     prefetch_each<N / per_wide<T>>(vector.member<T>(index) + first, per_wide<T> << lanes.bits, count);

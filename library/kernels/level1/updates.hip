@@ -15,18 +15,19 @@ constexpr Access unused{false, false}, source{true, false}, target{false, true},
 template <class T, class Operation> struct Map {
   static constexpr bool has_y = Operation::y.written;
   static constexpr int length = (has_y ? 1 : 2) * per_wide<T>;  // many light threads do best here
-  static constexpr int threads = Tiles<T, length>::threads, resident_blocks = sizeof(T) == 2 ? 5 : 8;
+  static constexpr int threads = Tiles<T, length>::threads;
+  static constexpr KernelTraits traits{.occupancy = sizeof(T) == 2 ? 5 : 8, .prefetches_early = true};
 
   Operation operation;
   Tiles<T, length> tiles;
   Divisor tile_count;
-  WarmUp warm;
+  EarlyPrefetch early;
 
-  ROOK_DEVICE void warm_up(Size block) const {
-    if (block >= warm.blocks) return;
-    const auto [team, tile] = tile_count.divide(block);
-    tiles.prefetch(tiles.vectors.x, team, tile);
-    if constexpr (Operation::y.read) tiles.prefetch(tiles.vectors.y, team, tile);
+  ROOK_DEVICE void prefetch_early(Size block) const {
+    if (block >= early.blocks) return;
+    const auto [batch_tile, tile] = tile_count.divide(block);
+    tiles.prefetch(tiles.vectors.x, batch_tile, tile);
+    if constexpr (Operation::y.read) tiles.prefetch(tiles.vectors.y, batch_tile, tile);
   }
 
   ROOK_DEVICE void operator()(Size block) const {
@@ -38,9 +39,9 @@ template <class T, class Operation> struct Map {
       T* x = member<T>(vectors.x, index);
       T* y = has_y ? member<T>(vectors.y, index) : x;
       const auto share = tiles.share(place.remainder, x, y);
-      Run<T, length> xs = share.load(x, vectors.x.step), ys{};
+      Vec<T, length> xs = share.load(x, vectors.x.step), ys{};
       if constexpr (Operation::y.read) ys = share.load(y, vectors.y.step);
-      let_next_kernel_start();
+      launch_dependents();
       ROOK_UNROLL
       for (int i = 0; i < length; ++i) change(xs[i], ys[i]);
       if constexpr (Operation::x.written) share.store(x, vectors.x.step, xs);
@@ -54,10 +55,11 @@ void map(Queue& queue, const Vectors& vectors, const Operation& operation, bool 
   using Kernel = Map<T, Operation>;
   const Tiles<T, Kernel::length> tiles(vectors);
   queue.plan = {"map"};
-  const Size blocks = tiles.teams() * tiles.count();
-  const bool warms = surely_reads && tiles.foreseeable();
-  const WarmUp warm = warms ? WarmUp::of(queue.chip, blocks, 2 * sizeof(Wide) * Kernel::threads) : WarmUp{};
-  launch(queue, blocks, Kernel{operation, tiles, Divisor(tiles.count()), warm});
+  const Size blocks = tiles.batch_tiles() * tiles.count();
+  const bool prefetches = surely_reads && tiles.foreseeable();
+  const EarlyPrefetch early =
+      prefetches ? EarlyPrefetch::of(queue.chip, blocks, 2 * sizeof(Wide) * Kernel::threads) : EarlyPrefetch{};
+  launch(queue, blocks, Kernel{operation, tiles, Divisor(tiles.count()), early});
 }
 
 struct Copy {
@@ -68,7 +70,7 @@ struct Copy {
   }
 };
 
-struct Exchange {
+struct Swap {
   static constexpr Access x = changed, y = changed;
 
   ROOK_DEVICE void operator()(Size, auto apply) const {
@@ -81,7 +83,7 @@ struct Exchange {
 };
 
 // A real factor must not be taken as complex: its zero imaginary part would turn Inf into NaN.
-template <class Number> ROOK_DEVICE Number times(const Scalar& scalar, Number factor, Number value) {
+template <class Number> ROOK_DEVICE Number times_scalar(const Scalar& scalar, Number factor, Number value) {
   return is_complex<Number> && is_complex_type(scalar.type) ? factor * value : real_part(factor) * value;
 }
 
@@ -93,11 +95,11 @@ template <class T> struct Scale {
   ROOK_DEVICE void operator()(Size index, auto apply) const {
     const auto factor = alpha.get<Number>(index);
     if (factor == convert<Number>(1.0F)) return;
-    apply([&](T& x, T&) { x = convert<T>(times(alpha, factor, convert<Number>(x))); });
+    apply([&](T& x, T&) { x = convert<T>(times_scalar(alpha, factor, convert<Number>(x))); });
   }
 };
 
-template <class T> struct AddMultiple {
+template <class T> struct Axpy {
   using Number = Arithmetic<T>;
   static constexpr Access x = source, y = changed;
   Scalar alpha;
@@ -119,8 +121,8 @@ template <class T> struct Rotate {
     const auto sine = s.get<Number>();
     apply([&](T& x, T& y) {
       const auto old_x = convert<Number>(x), old_y = convert<Number>(y);
-      x = convert<T>(cosine * old_x + times(s, sine, old_y));
-      y = convert<T>(cosine * old_y - times(s, conjugate_if(true, sine), old_x));
+      x = convert<T>(cosine * old_x + times_scalar(s, sine, old_y));
+      y = convert<T>(cosine * old_y - times_scalar(s, conjugate_if(true, sine), old_x));
     });
   }
 };
@@ -155,25 +157,25 @@ void copy(Queue& queue, const Vectors& vectors) {
   with_blas_type<Half>(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Copy{}); });
 }
 
-void exchange(Queue& queue, const Vectors& vectors) {
-  with_blas_type(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Exchange{}); });
+void swap(Queue& queue, const Vectors& vectors) {
+  with_blas_type(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Swap{}); });
 }
 
-void scale(Queue& queue, const Vectors& vectors, const Scalar& alpha) {
+void scal(Queue& queue, const Vectors& vectors, const Scalar& alpha) {
   with_blas_type<Half, Bfloat16>(
       vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Scale<T>{alpha}, alpha.pointer == nullptr); });
 }
 
-void add_multiple(Queue& queue, const Vectors& vectors, const Scalar& alpha) {
-  with_blas_type<Half, Bfloat16>(
-      vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, AddMultiple<T>{alpha}, alpha.is_nonzero()); });
+void axpy(Queue& queue, const Vectors& vectors, const Scalar& alpha) {
+  with_blas_type<Half, Bfloat16>(vectors.x.type,
+                                 [&]<class T>(T) { map<T>(queue, vectors, Axpy<T>{alpha}, alpha.is_nonzero()); });
 }
 
-void rotate(Queue& queue, const Vectors& vectors, const Scalar& c, const Scalar& s) {
+void rot(Queue& queue, const Vectors& vectors, const Scalar& c, const Scalar& s) {
   with_blas_type<Half, Bfloat16>(vectors.x.type, [&]<class T>(T) { map<T>(queue, vectors, Rotate<T>{c, s}); });
 }
 
-void rotate_modified(Queue& queue, const Vectors& vectors, const Operand& param) {
+void rotm(Queue& queue, const Vectors& vectors, const Operand& param) {
   with_type<float, double>(vectors.x.type, [&]<class T>(T) {
     using Operation = RotateModified<T>;
     const auto* on_host = static_cast<const Operation::Param*>(param.data);

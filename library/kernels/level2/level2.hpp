@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/level2/view.hpp"
-#include "kernels/queue.hpp"
+#include "runtime/queue.hpp"
 
 namespace rook {
 

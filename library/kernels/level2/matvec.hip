@@ -1,9 +1,10 @@
+// gemv. Blocks walk tiles of the matrix along x, and share a long sum if there are too few.
 #include "kernels/level2/matvec.hpp"
 
 #include <algorithm>
 
-#include "kernels/access.hpp"
-#include "kernels/combine.hpp"
+#include "kernels/common/access.hpp"
+#include "kernels/common/combine.hpp"
 
 namespace rook {
 namespace {
@@ -24,30 +25,32 @@ struct Tiling {
   ROOK_ANYWHERE int member_bits() const { return block_bits - row_bits - column_bits; }
 };
 
-template <class T, bool Transposed> struct Multiply {
+template <class T, bool Transposed> struct Gemv {
   using Sum = Arithmetic<T>;
-  static constexpr int threads = 1 << block_bits, resident_blocks = sizeof(T) <= 4 ? 4 : 3;
+  static constexpr int threads = 1 << block_bits;
   static constexpr int rows = patch_of<T>.rows, columns = patch_of<T>.columns;
   static constexpr int outputs = Transposed ? columns : rows, inputs = Transposed ? rows : columns;
-  using Sums = Run<Sum, outputs>;
+  using Sums = Vec<Sum, outputs>;
   using Shared = Combiner<Sums, threads>;
+  static constexpr KernelTraits traits{
+      .occupancy = sizeof(T) <= 4 ? 4 : 3, .shared_bytes = sizeof(Shared), .prefetches_early = true};
 
   Matvec problem;
   Tiling tiling;
   Divisor tiles;  // along y
   Split split;
-  WarmUp warm;
+  EarlyPrefetch early;
   bool outgrows_cache;
 
   // A thread's rows or columns: `first`, and those at multiples of 2^gap_bits after it.
-  struct Comb {
+  struct StridedRange {
     Size first;
     int gap_bits;
   };
 
   // Where a thread starts, and how far it moves along x at each step.
-  struct Place {
-    Comb in, out;
+  struct GemvCursor {
+    StridedRange in, out;
     Size advance;
     int out_count;
   };
@@ -57,8 +60,8 @@ template <class T, bool Transposed> struct Multiply {
   ROOK_DEVICE Lanes summing() const { return Transposed ? row_lanes() : column_lanes(); }
   ROOK_DEVICE Size x_length() const { return Transposed ? problem.m : problem.n; }
 
-  ROOK_DEVICE Size member_in(Size team) const {
-    return (team << tiling.member_bits()) + (thread_index() >> (tiling.row_bits + tiling.column_bits));
+  ROOK_DEVICE Size member_in(Size batch_tile) const {
+    return (batch_tile << tiling.member_bits()) + (thread_index() >> (tiling.row_bits + tiling.column_bits));
   }
 
   ROOK_DEVICE Size offset(Size in, Size out) const {
@@ -66,26 +69,26 @@ template <class T, bool Transposed> struct Multiply {
   }
 
   // Unless every column is aligned, neighbouring threads take neighbouring rows, which coalesces as well.
-  ROOK_DEVICE Place place_of(Size tile, Size part, bool aligned) const {
-    const Comb row{row_lanes().mine() * (aligned ? rows : 1), aligned ? 0 : tiling.row_bits};
-    const Comb column{column_lanes().mine(), tiling.column_bits};
-    Comb in = Transposed ? row : column, out = Transposed ? column : row;
+  ROOK_DEVICE GemvCursor place_of(Size tile, Size part, bool aligned) const {
+    const StridedRange row{row_lanes().mine() * (aligned ? rows : 1), aligned ? 0 : tiling.row_bits};
+    const StridedRange column{column_lanes().mine(), tiling.column_bits};
+    StridedRange in = Transposed ? row : column, out = Transposed ? column : row;
     in.first += part * (inputs << summing().bits);
     out.first += tile * (outputs << (Transposed ? tiling.column_bits : tiling.row_bits));
     return {in, out, split.parts.value * (inputs << summing().bits),
             count_below((Transposed ? problem.n : problem.m) - out.first, out.gap_bits, outputs)};
   }
 
-  ROOK_DEVICE void warm_up(Size block) const {
-    if (block >= warm.blocks) return;
+  ROOK_DEVICE void prefetch_early(Size block) const {
+    if (block >= early.blocks) return;
     const auto [rest, tile] = tiles.divide(block);
-    const auto [team, part] = split.parts.divide(rest);
-    const Size index = member_in(team);
+    const auto [batch_tile, part] = split.parts.divide(rest);
+    const Size index = member_in(batch_tile);
     auto [in, out, advance, out_count] = place_of(tile, part, true);
     if (index >= problem.batch_count || out_count == 0) return;
     const T* a = problem.a.member<T>(index);
     ROOK_NO_UNROLL
-    for (int step = 0; step < warm.steps && in.first < x_length(); ++step, in.first += advance) {
+    for (int step = 0; step < early.steps && in.first < x_length(); ++step, in.first += advance) {
       const int count = Transposed ? out_count : count_below(x_length() - in.first, in.gap_bits, inputs);
       prefetch_each<columns>(a + offset(in.first, out.first), problem.a.step << tiling.column_bits, count);
     }
@@ -93,18 +96,18 @@ template <class T, bool Transposed> struct Multiply {
 
   ROOK_DEVICE void operator()(Size block) const {
     const auto [rest, tile] = tiles.divide(block);
-    const auto [team, part] = split.parts.divide(rest);
-    const Size index = member_in(team);
+    const auto [batch_tile, part] = split.parts.divide(rest);
+    const Size index = member_in(batch_tile);
     const bool exists = index < problem.batch_count;
     const Sum alpha = exists ? problem.alpha.get<Sum>(index) : Sum{};
     const T* a = alpha == Sum{} ? nullptr : problem.a.member<T>(index);
     const bool aligned = is_aligned(a, sizeof(Wide)) && problem.a.step % rows == 0;
-    const Place place = place_of(tile, part, aligned);
+    const GemvCursor place = place_of(tile, part, aligned);
 
     Sums sums{};
     if (a != nullptr && place.out_count > 0) sums = walk(a, member<T>(problem.x, index), aligned, place);
-    let_next_kernel_start();
-    const Size group = team * tiles.value + tile;
+    launch_dependents();
+    const Size group = batch_tile * tiles.value + tile;
     if (!shared_memory<Shared>().across_blocks(sums, summing(), split, group, part) || !exists) return;
     if (sizeof(T) == 2 && problem.y.type == types::f32) {
       finish<Sum>(index, alpha, sums, place.out, place.out_count);
@@ -113,8 +116,8 @@ template <class T, bool Transposed> struct Multiply {
     }
   }
 
-  ROOK_DEVICE Sums walk(const T* a, const T* x, bool aligned, const Place& place) const {
-    const Comb in = place.in, out = place.out;
+  ROOK_DEVICE Sums walk(const T* a, const T* x, bool aligned, const GemvCursor& place) const {
+    const StridedRange in = place.in, out = place.out;
     const int out_count = place.out_count;
     const Size x_gap = problem.x.step * (1 << in.gap_bits);
     const Size column_gap = problem.a.step << (Transposed ? out : in).gap_bits;
@@ -127,7 +130,7 @@ template <class T, bool Transposed> struct Multiply {
       x += place.advance * problem.x.step;
     };
 
-    const Reader reader(outgrows_cache);
+    const HintedLoad reader(outgrows_cache);
     Sums sums{};
     ROOK_NO_UNROLL
     for (; aligned && (Transposed ? left >= rows : left > 0 && out_count == rows); next()) {
@@ -151,7 +154,7 @@ template <class T, bool Transposed> struct Multiply {
       ROOK_NO_UNROLL
       for (int first = 0; first < in_count; first += at_once) {
         const auto xs = gather<at_once>(x + first * x_gap, x_gap, in_count - first);
-        Run<T, outputs> lines[at_once];
+        Vec<T, outputs> lines[at_once];
         ROOK_UNROLL
         for (int i = 0; i < at_once; ++i) {
           lines[i] =
@@ -171,13 +174,14 @@ template <class T, bool Transposed> struct Multiply {
     for (int o = 0; o < outputs; ++o) sums[o] = multiply_add(convert<Sum>(element(o)), factor, sums[o]);
   }
 
-  template <class Out> ROOK_DEVICE void finish(Size index, Sum alpha, const Sums& sums, Comb out, int count) const {
+  template <class Out>
+  ROOK_DEVICE void finish(Size index, Sum alpha, const Sums& sums, StridedRange out, int count) const {
     const Sum beta = problem.beta.get<Sum>(index);
     const Operand &old_y = problem.old_y, &y = problem.y;
     if (alpha == Sum{} && beta == convert<Sum>(1.0F) && old_y.data == y.data && old_y.offset == y.offset) return;
     const auto first_of = [&](const Operand& vector) { return member<Out>(vector, index) + out.first * vector.step; };
     const int gap = 1 << out.gap_bits;
-    Run<Out, outputs> ys{};
+    Vec<Out, outputs> ys{};
     if (!(beta == Sum{})) ys = load<outputs>(first_of(old_y), old_y.step * gap, count);
     ROOK_UNROLL
     for (int o = 0; o < outputs; ++o) {
@@ -188,7 +192,7 @@ template <class T, bool Transposed> struct Multiply {
   }
 };
 
-struct Plan {
+struct GemvPlan {
   Tiling tiling;
   Size tiles;   // along y
   Size groups;  // of results, each of which one block could compute
@@ -196,21 +200,22 @@ struct Plan {
 };
 
 // The thresholds come from timing every tiling of about 100 shapes on an H100.
-class Planner {
+class GemvPlanner {
  public:
-  Planner(const Matvec& problem, Patch patch, Size multiprocessors, Size resident)
+  GemvPlanner(const Matvec& problem, Patch patch, const Chip& chip, Size resident)
       : problem_(problem),
         row_patches_(divide_up(problem.m, patch.rows)),
         column_patches_(divide_up(problem.n, patch.columns)),
-        multiprocessors_(multiprocessors),
+        multiprocessors_(chip.multiprocessors),
+        small_patches_(multiprocessors_ * chip.target->tuning.small_gemv_blocks << block_bits),
         resident_(resident) {}
 
-  Plan choose() const {
-    Plan plan = tiled(lesser(block_bits, Lanes::bits_for(row_patches_)));
+  GemvPlan choose() const {
+    GemvPlan plan = tiled(lesser(block_bits, Lanes::bits_for(row_patches_)));
     // With blocks to spare, shorter tiles waste fewer lanes, and shuffle less for each element.
     const bool shuffles_much = problem_.transposed && bytes_of(problem_.a.type) >= 8;
     while (plan.tiling.row_bits > 3 && (is_ragged(plan) || (shuffles_much && plan.steps < 3))) {
-      const Plan shorter = tiled(plan.tiling.row_bits - 1);
+      const GemvPlan shorter = tiled(plan.tiling.row_bits - 1);
       if (shorter.groups < resident_) break;
       plan = shorter;
     }
@@ -222,7 +227,7 @@ class Planner {
 
     // Flatter tiles give more blocks without splitting the sums. A split adds about a microsecond, which only a small
     // matrix feels. A large one needs long runs of each column, and few enough rows in a tile for one block to add up.
-    const bool small = row_patches_ * column_patches_ * problem_.batch_count <= multiprocessors_ << (block_bits + 1);
+    const bool small = row_patches_ * column_patches_ * problem_.batch_count <= small_patches_;
     const Size enough = small ? multiprocessors_ * 7 / 8 : resident_;
     const int flattest = small ? 1 : std::clamp(Lanes::bits_for(row_patches_) / 2 + 1, 3, 6);
     while (plan.groups < enough && plan.steps > 1) {
@@ -234,17 +239,17 @@ class Planner {
   }
 
  private:
-  bool is_ragged(const Plan& plan) const {
+  bool is_ragged(const GemvPlan& plan) const {
     return 3 * round_up(row_patches_, 1 << plan.tiling.row_bits) > 4 * row_patches_;
   }
 
   // Further members of the batch fill a block at less cost than further columns.
-  Plan tiled(int row_bits) const {
+  GemvPlan tiled(int row_bits) const {
     const int member_bits = Lanes::bits_for(problem_.batch_count / 8 + 1);
     return tiled(row_bits, std::clamp(block_bits - row_bits - member_bits, 0, Lanes::bits_for(column_patches_)));
   }
 
-  Plan tiled(int row_bits, int column_bits) const {
+  GemvPlan tiled(int row_bits, int column_bits) const {
     const Tiling tiling{row_bits, column_bits};
     const auto tiles_for = [](Size count, int bits) { return ((count - 1) >> bits) + 1; };
     const Size down = tiles_for(row_patches_, row_bits), across = tiles_for(column_patches_, column_bits);
@@ -254,26 +259,27 @@ class Planner {
   }
 
   const Matvec& problem_;
-  Size row_patches_, column_patches_, multiprocessors_, resident_;
+  Size row_patches_, column_patches_, multiprocessors_, small_patches_, resident_;
 };
 
-template <class T, bool Transposed> void multiply(Queue& queue, const Matvec& problem) {
-  using Kernel = Multiply<T, Transposed>;
+template <class T, bool Transposed> void launch_gemv(Queue& queue, const Matvec& problem) {
+  using Kernel = Gemv<T, Transposed>;
   const Chip& chip = queue.chip;
-  const Size resident = Size{Kernel::resident_blocks} * chip.multiprocessors;
-  const Plan plan = Planner(problem, patch_of<T>, chip.multiprocessors, resident).choose();
+  const Size resident = Size{Kernel::traits.occupancy} * chip.multiprocessors;
+  const GemvPlan plan = GemvPlanner(problem, patch_of<T>, chip, resident).choose();
   const int summing_bits = Transposed ? plan.tiling.row_bits : plan.tiling.column_bits;
   const Size partial_bytes = sizeof(typename Kernel::Sums) << (block_bits - summing_bits);
-  const Size wanted = problem.alpha.is(0) ? 1 : Split::wanted(plan.groups, plan.steps, resident);
+  const Size wanted = problem.alpha.is(0) ? 1 : Split::wanted(chip, plan.groups, plan.steps, resident);
   queue.plan = {Transposed ? "matvec_transposed" : "matvec"};
   const Split split = Split::into(queue, wanted, plan.groups, partial_bytes);
 
   const Size blocks = plan.groups * split.parts.value;
   const bool foreseeable = !problem.a.indirect && problem.alpha.is_nonzero();
-  const WarmUp warm = foreseeable ? WarmUp::of(chip, blocks, Kernel::columns * sizeof(Wide) << block_bits) : WarmUp{};
+  const EarlyPrefetch early =
+      foreseeable ? EarlyPrefetch::of(chip, blocks, Kernel::columns * sizeof(Wide) << block_bits) : EarlyPrefetch{};
   const Size matrices = problem.a.indirect || problem.a.stride != 0 ? problem.batch_count : 1;
   const bool outgrows_cache = problem.m * problem.n * matrices > chip.cache_bytes / Size{sizeof(T)};
-  launch(queue, blocks, Kernel{problem, plan.tiling, Divisor(plan.tiles), split, warm, outgrows_cache});
+  launch(queue, blocks, Kernel{problem, plan.tiling, Divisor(plan.tiles), split, early, outgrows_cache});
 }
 
 }  // namespace
@@ -281,7 +287,7 @@ template <class T, bool Transposed> void multiply(Queue& queue, const Matvec& pr
 void matvec(Queue& queue, const Matvec& problem) {
   if (queue.sizing() || problem.batch_count == 0 || (problem.transposed ? problem.n : problem.m) == 0) return;
   with_blas_type<Half, Bfloat16>(problem.a.type, [&]<class T>(T) {
-    (problem.transposed ? multiply<T, true> : multiply<T, false>)(queue, problem);
+    (problem.transposed ? launch_gemv<T, true> : launch_gemv<T, false>)(queue, problem);
   });
 }
 

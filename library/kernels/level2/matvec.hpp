@@ -1,8 +1,8 @@
 // The product of a dense matrix and a vector.
 #pragma once
 
-#include "kernels/operands.hpp"
-#include "kernels/queue.hpp"
+#include "runtime/operands.hpp"
+#include "runtime/queue.hpp"
 
 namespace rook {
 

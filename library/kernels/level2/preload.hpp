@@ -1,7 +1,7 @@
 // Asks for all of a small matrix while the kernel before ends. For kernel files only.
 #pragma once
 
-#include "kernels/launch.hpp"
+#include "kernels/common/launch.hpp"
 #include "kernels/level2/view.hpp"
 
 namespace rook {

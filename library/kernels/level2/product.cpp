@@ -1,5 +1,5 @@
 // Chooses between strips and tiles, and cuts a product down to the memory that there is.
-#include "kernels/counters.hpp"
+#include "kernels/common/counters.hpp"
 #include "kernels/level1/level1.hpp"
 #include "kernels/level2/terms.hpp"
 
@@ -12,7 +12,7 @@ struct Memory {
 };
 
 // How a triangle is multiplied, and what each member of the batch needs for that.
-struct Method {
+struct TrianglePlan {
   bool tiled;
   StripPlan strips;
   TilePlan tiles;
@@ -23,13 +23,13 @@ void multiply_directly(Queue& queue, const Terms& terms) {
   multiply_in_strips(queue, terms, StripPlan::of(terms, queue.chip));
 }
 
-Method choose(const Terms& terms, const Chip& chip) {
+TrianglePlan choose(const Terms& terms, const Chip& chip) {
   const StripPlan strips = StripPlan::of(terms, chip);
   const TilePlan tiles = TilePlan::of(terms);
   const int bytes = bytes_of(terms.a.data.type);
   const bool fills_tiles = terms.a.region.width() + 1 >= 2 * TilePlan::side;
   // Tiles work in place without the launch that copies x, which makes them pay sooner.
-  const Size enough = chip.multiprocessors / (terms.in_place() ? 8 : 1);
+  const Size enough = chip.multiprocessors / (terms.in_place() ? chip.target->tuning.multiprocessors_for_a_tile : 1);
   const bool fills_chip = tiles.tiles.count() >= divide_up(enough, terms.batch_count);
   if (fills_tiles && fills_chip && !terms.alpha.is(0))
     return {true, strips, tiles, tiles.partials() * bytes, tiles.tiles.segments};
@@ -81,28 +81,28 @@ void multiply_halves(Queue& queue, const Terms& terms, Memory memory) {
 }
 
 void multiply_within(Queue& queue, const Terms& terms, Memory memory) {
-  const Method method = choose(terms, queue.chip);
-  if (method.bytes == 0) return multiply_in_strips(queue, terms, method.strips);
-  const Size at_once = lesser(memory.bytes / method.bytes, Counters::capacity<Arrivals> / method.counters);
+  const TrianglePlan plan = choose(terms, queue.chip);
+  if (plan.bytes == 0) return multiply_in_strips(queue, terms, plan.strips);
+  const Size at_once = lesser(memory.bytes / plan.bytes, Counters::capacity<Arrivals> / plan.counters);
   if (at_once == 0) return multiply_halves(queue, terms, memory);
   for (Terms some = terms; some.first_member < terms.batch_count; some.first_member += at_once) {
     some.batch_count = lesser(at_once, terms.batch_count - some.first_member);
-    if (method.tiled) {
-      multiply_in_tiles(queue, some, method.tiles, memory.data);
+    if (plan.tiled) {
+      multiply_in_tiles(queue, some, plan.tiles, memory.data);
     } else {
-      multiply_from_copy(queue, some, method.strips, memory.data);
+      multiply_from_copy(queue, some, plan.strips, memory.data);
     }
   }
 }
 
 void multiply_triangle(Queue& queue, Terms terms) {
   terms.a.region = terms.a.region.without_diagonal();
-  const Method method = choose(terms, queue.chip);
-  queue.plan = {method.tiled ? "product_in_tiles" : "product_in_strips"};
-  if (method.bytes == 0) return multiply_in_strips(queue, terms, method.strips);
+  const TrianglePlan plan = choose(terms, queue.chip);
+  queue.plan = {plan.tiled ? "product_in_tiles" : "product_in_strips"};
+  if (plan.bytes == 0) return multiply_in_strips(queue, terms, plan.strips);
 
   const Size room = queue.room();
-  const Size wanted = terms.batch_count > room / method.bytes ? room : terms.batch_count * method.bytes;
+  const Size wanted = terms.batch_count > room / plan.bytes ? room : terms.batch_count * plan.bytes;
   const Queue::Lease lease(queue, wanted > Scratch::partial_bytes ? wanted : 0);
   if (queue.sizing()) return;
   const bool leased = wanted > Scratch::partial_bytes && lease.data != nullptr;
@@ -123,7 +123,10 @@ void multiply_general(Queue& queue, rocblas_operation op, const ViewProduct& pro
 }
 
 void multiply_symmetric(Queue& queue, const ViewProduct& product) {
-  multiply_triangle(queue, {product, true, true, true, product.a.diagonal == Shape::Diagonal::real});
+  Terms terms = terms_of(rocblas_operation_none, product, true);
+  terms.transposed = true;
+  terms.conjugate = product.a.diagonal == Shape::Diagonal::real;
+  multiply_triangle(queue, terms);
 }
 
 void multiply_triangular(Queue& queue, const TriangularSystem& system) {

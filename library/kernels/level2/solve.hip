@@ -1,6 +1,6 @@
 // Forward substitution, in one launch. Every triangle and transposition is first viewed as a lower triangle.
-#include "kernels/access.hpp"
-#include "kernels/combine.hpp"
+#include "kernels/common/access.hpp"
+#include "kernels/common/combine.hpp"
 #include "kernels/level2/level2.hpp"
 #include "kernels/level2/pivot.hpp"
 
@@ -55,15 +55,16 @@ Lower as_lower(const TriangularSystem& system, const Scalar& alpha) {
 // lane holds its row of the rows being solved, and its row of those after them.
 template <class T> struct SolveInWave {
   static constexpr int threads = 128, at_once = 8;
+  static constexpr KernelTraits traits{};
 
   Lower lower;
-  Lanes team;
+  Lanes system_lanes;
 
   ROOK_DEVICE void operator()(Size block) const {
-    const Size number = block * (threads >> team.bits) + team.set();
+    const Size number = block * (threads >> system_lanes.bits) + system_lanes.set();
     const Size index = lesser(number, lower.batch_count - 1);  // spare lanes must shuffle too
     T* x = member<T>(lower.x, index);
-    const int lane = team.mine(), size = team.count();
+    const int lane = system_lanes.mine(), size = system_lanes.count();
     const Size n = lower.region.n;
     const T alpha = lower.alpha.get<T>();
     if (alpha == T{}) {
@@ -105,7 +106,7 @@ template <class T> struct SolveInWave {
 };
 
 // Where the blocks of one launch meet.
-struct Meeting {
+struct SyncState {
   static constexpr int relay_words = 128;  // of one step's solution
   static constexpr int progress_in_line = Counters::line_bytes / sizeof(Progress);
   static constexpr Size most_relays =
@@ -116,7 +117,7 @@ struct Meeting {
   Progress* progress = nullptr;  // beside relays, each system's has a cache line to itself
   TaggedWord* relays = nullptr;  // null for a batch too large for them, which keeps the chip busy without
 
-  static Meeting of(Queue& queue, Size systems) {
+  static SyncState of(Queue& queue, Size systems) {
     Counters counters(queue);
     if (systems > most_relays) return {counters.take<Tickets>(), counters.take<Progress>(systems)};
     return {counters.take<Tickets>(), counters.take<Progress>(systems * progress_in_line),
@@ -137,14 +138,14 @@ struct Meeting {
 // memory, and the step before sends its solution through the relay, which saves two trips to memory and a fence.
 template <class T> struct SolveInSteps {
   static constexpr int own = sizeof(T) == 16 ? 1 : 2, side = own * lanes;  // rows of a lane, and of a block
-  static constexpr int grid_bits = 4, grid = 1 << grid_bits, threads = grid * grid, resident_blocks = 2;
+  static constexpr int grid_bits = 4, grid = 1 << grid_bits, threads = grid * grid;
   static constexpr int span = side / grid;  // a thread has span by span elements of a tile, `grid` apart
   static constexpr int own_words = own * sizeof(T) / 4;
-  static_assert(own_words * lanes <= Meeting::relay_words);
+  static_assert(own_words * lanes <= SyncState::relay_words);
 
-  using Own = Run<T, own>;
-  using Span = Run<T, span>;
-  using Patch = Run<Span, span>;
+  using Own = Vec<T, own>;
+  using Span = Vec<T, span>;
+  using Patch = Vec<Span, span>;
 
   struct Shared {
     Own diagonal[side][lanes + 1];  // by columns, negated
@@ -158,14 +159,15 @@ template <class T> struct SolveInSteps {
     TaggedWord* relay;
     unsigned tag;
   };
+  static constexpr KernelTraits traits{.occupancy = 2, .shared_bytes = sizeof(Shared)};
 
   Lower lower;
-  Meeting meeting;
+  SyncState sync;
   Divisor systems;
   Size steps;
 
   // What a thread keeps for the whole step.
-  struct Place {
+  struct SolveStep {
     Size system, step;
     int row, column;  // of its first element in a tile
     const T* rows[span];
@@ -177,14 +179,14 @@ template <class T> struct SolveInSteps {
     const T alpha = lower.alpha.get<T>();
     if (alpha == T{}) return clear(block);
     if (steps > 1) {
-      if (thread_index() == 0)
-        shared.ticket = take_ticket(*meeting.tickets, static_cast<unsigned>(steps * systems.value));
+      if (thread_index() == 0) shared.ticket = take_ticket(*sync.tickets, static_cast<unsigned>(steps * systems.value));
       synchronize_block();
       block = shared.ticket;
     }
     const auto [step, system] = systems.divide(block);
     const int fast = thread_index() % grid, slow = thread_index() / grid;
-    Place place{system, step, lower.by_rows ? slow : fast, lower.by_rows ? fast : slow, {}, member<T>(lower.x, system)};
+    SolveStep place{
+        system, step, lower.by_rows ? slow : fast, lower.by_rows ? fast : slow, {}, member<T>(lower.x, system)};
     const T* a = member<T>(lower.a, system);
     repeat<span>([&](int r) { place.rows[r] = a + lower.rows.at(step * side + place.row + r * grid); });
 
@@ -201,10 +203,10 @@ template <class T> struct SolveInSteps {
     if (steps == 1) return;
     // The relay lets this step end before the one before it has been counted.
     const bool signals = thread_index() == threads - 1;
-    if (signals) await(meeting.steps_done(system), static_cast<unsigned>(step));
+    if (signals) await(sync.steps_done(system), static_cast<unsigned>(step));
     const Published published = Published::by_block();
     if (signals)
-      advance(meeting.steps_done(system), static_cast<unsigned>(step + 1), static_cast<unsigned>(steps), published);
+      advance(sync.steps_done(system), static_cast<unsigned>(step + 1), static_cast<unsigned>(steps), published);
   }
 
   ROOK_DEVICE void clear(Size block) const {
@@ -215,11 +217,11 @@ template <class T> struct SolveInSteps {
 
   ROOK_DEVICE static T& element(Own* column, int row) { return column[row / own][row % own]; }
 
-  ROOK_DEVICE Region<int> region_of(const Place& place, Size tile) const {
+  ROOK_DEVICE Region<int> region_of(const SolveStep& place, Size tile) const {
     return lower.region.near(place.step * side + place.row, tile * side + place.column);
   }
 
-  ROOK_DEVICE Patch load(const Place& place, Size tile) const {
+  ROOK_DEVICE Patch load(const SolveStep& place, Size tile) const {
     const Region<int> region = region_of(place, tile);
     const Axis columns = lower.columns.from(tile * side + place.column);
     Patch patch{};
@@ -232,7 +234,7 @@ template <class T> struct SolveInSteps {
     return patch;
   }
 
-  ROOK_DEVICE void stage_diagonal(const Place& place, const T* a, T alpha) const {
+  ROOK_DEVICE void stage_diagonal(const SolveStep& place, const T* a, T alpha) const {
     auto& shared = shared_memory<Shared>();
     const Patch patch = load(place, place.step);
     if (const int row = thread_index(); row < side) {
@@ -241,7 +243,7 @@ template <class T> struct SolveInSteps {
       element(shared.right_side, row) = right;
     } else if (row == side) {
       shared.region = lower.region.near(place.step * side, place.step * side);
-      shared.relay = meeting.has_relays() ? meeting.relay(place.system) : nullptr;
+      shared.relay = sync.has_relays() ? sync.relay(place.system) : nullptr;
       shared.tag = place.step + 1 < steps ? static_cast<unsigned>(place.step + 1) : 0;
       shared.has_scaled_pivot = 0;
     }
@@ -256,13 +258,12 @@ template <class T> struct SolveInSteps {
   }
 
   // This thread's share of the products of the earlier steps' solutions.
-  ROOK_DEVICE Span left_of_diagonal(const Place& place) const {
+  ROOK_DEVICE Span left_of_diagonal(const SolveStep& place) const {
     auto& shared = shared_memory<Shared>();
     Size known_done = 0;
     const auto await_steps = [&](Size count) {
       if (count <= known_done) return;
-      if (thread_index() == 0)
-        shared.steps_done = await(meeting.steps_done(place.system), static_cast<unsigned>(count));
+      if (thread_index() == 0) shared.steps_done = await(sync.steps_done(place.system), static_cast<unsigned>(count));
       synchronize_block();
       known_done = shared.steps_done;
       synchronize_block();
@@ -290,16 +291,16 @@ template <class T> struct SolveInSteps {
       const Patch patch = load(place, tile);
       add(patch, region_of(place, tile).below, solution(tile));
     }
-    if (meeting.has_relays()) await_steps(last - 1);  // so that few blocks poll the relay
-    add(nearest, nearest_below, meeting.has_relays() ? relayed(place) : solution(last));
+    if (sync.has_relays()) await_steps(last - 1);  // so that few blocks poll the relay
+    add(nearest, nearest_below, sync.has_relays() ? relayed(place) : solution(last));
     return sums;
   }
 
-  ROOK_DEVICE Span relayed(const Place& place) const {
+  ROOK_DEVICE Span relayed(const SolveStep& place) const {
     auto& shared = shared_memory<Shared>();
     if (const int slot = thread_index(); slot < lanes * own_words) {
       shared.relayed[slot % lanes * own_words + slot / lanes] =
-          receive(meeting.relay(place.system)[slot], static_cast<unsigned>(place.step));
+          receive(sync.relay(place.system)[slot], static_cast<unsigned>(place.step));
     }
     synchronize_block();
     return gather<span>(reinterpret_cast<const T*>(shared.relayed) + place.column, grid, span);
@@ -348,12 +349,12 @@ template <class T> struct SolveInSteps {
     return mine;
   }
 
-  ROOK_DEVICE void publish(const Place& place, const Own& solved) const {
+  ROOK_DEVICE void publish(const SolveStep& place, const Own& solved) const {
     const auto& shared = shared_memory<Shared>();
     const int lane = thread_index();
     if (TaggedWord* relay = shared.relay; relay != nullptr && lane < lanes) {
       const unsigned tag = shared.tag;
-      const auto words = bits_as<Run<std::uint32_t, own_words>>(solved);
+      const auto words = bits_as<Vec<std::uint32_t, own_words>>(solved);
       repeat<own_words>([&](int w) { send(relay[w * lanes + lane], {.word = tag == 0 ? 0 : words[w], .tag = tag}); });
     }
     synchronize_wave();  // so that nothing below delays the relay
@@ -368,9 +369,9 @@ template <class T> struct SolveInSteps {
 template <class T> void solve_in_wave(Queue& queue, const Lower& lower) {
   using Kernel = SolveInWave<T>;
   const Size rows = greater(lower.region.below + 1, lesser<Size>(lower.region.n, Kernel::at_once));
-  const Lanes team{0, Lanes::bits_for(rows)};
+  const Lanes system_lanes{0, Lanes::bits_for(rows)};
   queue.plan = {"solve_in_wave"};
-  launch(queue, divide_up(lower.batch_count, Kernel::threads >> team.bits), Kernel{lower, team});
+  launch(queue, divide_up(lower.batch_count, Kernel::threads >> system_lanes.bits), Kernel{lower, system_lanes});
 }
 
 template <class T> void solve_in_steps(Queue& queue, const Lower& lower) {
@@ -379,15 +380,15 @@ template <class T> void solve_in_steps(Queue& queue, const Lower& lower) {
   queue.plan = {"solve_in_steps"};
   if (steps == 1) return launch(queue, lower.batch_count, Kernel{lower, {}, Divisor(lower.batch_count), steps});
 
-  const Size at_once = lesser(Meeting::most_systems, Size{std::numeric_limits<unsigned>::max()} / steps);
-  const Meeting meeting = Meeting::of(queue, lesser(at_once, lower.batch_count));
-  if (meeting.relays != nullptr) queue.plan = {"solve_in_relayed_steps"};
+  const Size at_once = lesser(SyncState::most_systems, Size{std::numeric_limits<unsigned>::max()} / steps);
+  const SyncState sync = SyncState::of(queue, lesser(at_once, lower.batch_count));
+  if (sync.relays != nullptr) queue.plan = {"solve_in_relayed_steps"};
   for (Size first = 0; first < lower.batch_count; first += at_once) {
     Lower some = lower;
     some.a = lower.a.skipping(first);
     some.x = lower.x.skipping(first);
     some.batch_count = lesser(at_once, lower.batch_count - first);
-    launch(queue, steps * some.batch_count, Kernel{some, meeting, Divisor(some.batch_count), steps});
+    launch(queue, steps * some.batch_count, Kernel{some, sync, Divisor(some.batch_count), steps});
   }
 }
 

@@ -1,5 +1,6 @@
-#include "kernels/access.hpp"
-#include "kernels/combine.hpp"
+// Banded, symmetric and triangular products in which a block owns a strip of y.
+#include "kernels/common/access.hpp"
+#include "kernels/common/combine.hpp"
 #include "kernels/level2/terms.hpp"
 
 namespace rook {
@@ -10,32 +11,33 @@ constexpr int block_bits = 8;
 constexpr int loads_at_once(int element_bytes) { return element_bytes == 16 ? 4 : 8; }
 
 template <class T, bool InTurns> struct Strips {
-  static constexpr int threads = 1 << block_bits, resident_blocks = is_complex<T> ? 3 : 4;
+  static constexpr int threads = 1 << block_bits;
 
   struct Shared {
     Combiner<T, threads> rows, columns;
     T column_sums[threads];
   };
+  static constexpr KernelTraits traits{.occupancy = is_complex<T> ? 3 : 4, .shared_bytes = sizeof(Shared)};
 
   Terms terms;
   StripPlan plan;
   Divisor strips;
 
   ROOK_DEVICE void operator()(Size block) const {
-    const auto [team, strip] = strips.divide(block);
-    if (!InTurns) return multiply(team, strip);
+    const auto [batch_tile, strip] = strips.divide(block);
+    if (!InTurns) return multiply_strip(batch_tile, strip);
     // The strips that others read must be the last to change.
     const bool reads_later_rows = terms.a.region.upper() == terms.plain;
     ROOK_NO_UNROLL
     for (Size turn = 0; turn < plan.turns; ++turn) {
       if (turn > 0) synchronize_block();
-      multiply(team, reads_later_rows ? turn : plan.turns - 1 - turn);
+      multiply_strip(batch_tile, reads_later_rows ? turn : plan.turns - 1 - turn);
     }
   }
 
-  ROOK_DEVICE void multiply(Size team, Size strip) const {
+  ROOK_DEVICE void multiply_strip(Size batch_tile, Size strip) const {
     const int member_bit = plan.output_bits + plan.sum_bits;
-    const Size number = (team << (block_bits - member_bit)) + (thread_index() >> member_bit);
+    const Size number = (batch_tile << (block_bits - member_bit)) + (thread_index() >> member_bit);
     const Size index = terms.first_member + number, first = strip << plan.output_bits;
     const bool exists = number < terms.batch_count;
     const T alpha = exists ? terms.alpha.get<T>(index) : T{};
@@ -70,7 +72,7 @@ template <class T, bool InTurns> struct Strips {
   // Sums a[axis.at(k)] x_k over this thread's k from `start`, leaving out those that are not in [begin, end).
   ROOK_DEVICE T walk(const T* a, Axis axis, const T* x, bool conjugate, Size start, Size begin, Size end) const {
     constexpr int at_once = loads_at_once(sizeof(T));
-    const int stride = 1 << plan.sum_bits, bend = axis.bend * stride * stride;
+    const int stride = 1 << plan.sum_bits, gap_increment = axis.gap_increment * stride * stride;
     axis = axis.from(start);
     Size gap = axis.at(stride) - axis.first;
     a += axis.first;
@@ -82,7 +84,7 @@ template <class T, bool InTurns> struct Strips {
       const int count = count_below(left, plan.sum_bits, at_once);
       T elements[at_once] = {}, factors[at_once] = {};
       ROOK_UNROLL
-      for (int k = 0; k < at_once; ++k, a += gap, gap += bend, x += stride * terms.x.step) {
+      for (int k = 0; k < at_once; ++k, a += gap, gap += gap_increment, x += stride * terms.x.step) {
         if (k < skipped || k >= count) continue;
         elements[k] = *in_device_memory(a);
         factors[k] = *in_device_memory(x);
@@ -115,11 +117,12 @@ StripPlan StripPlan::of(const Terms& terms, const Chip& chip) {
   if (terms.in_place() && terms.batch_count <= chip.multiprocessors) {
     StripPlan alone = with(lesser(greater(0, block_bits - Lanes::bits_for(terms.outputs())), wanted_bits));
     std::swap(alone.strips, alone.turns);
-    if (alone.turns <= Size{8} >> (wanted_bits - alone.sum_bits)) return alone;
+    if (alone.turns <= chip.target->tuning.most_strip_turns >> (wanted_bits - alone.sum_bits)) return alone;
   }
   StripPlan plan = with(lesser(wanted_bits, terms.transposed ? 3 : 0));  // neighbours share a column's memory sectors
   // Thinner strips fill the chip, but must stay a memory sector high.
-  while (plan.sum_bits < wanted_bits && blocks_of(plan, terms.batch_count) < 6 * chip.multiprocessors &&
+  while (plan.sum_bits < wanted_bits &&
+         blocks_of(plan, terms.batch_count) < chip.target->tuning.strip_blocks * chip.multiprocessors &&
          lesser(bytes, 8) << (block_bits - plan.sum_bits) > 32) {
     plan = with(plan.sum_bits + 1);
   }

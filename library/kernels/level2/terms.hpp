@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/level2/level2.hpp"
-#include "kernels/level2/staircase.hpp"
+#include "kernels/level2/triangular_tile_map.hpp"
 
 namespace rook {
 
@@ -17,7 +17,7 @@ struct Terms : ViewProduct {
   // A triangular matrix, which has one term beside its diagonal, works in place.
   bool in_place() const { return diagonal && plain != transposed; }
 
-  // Whether element i of y has any terms. One that a band passes by does not depend on alpha.
+  // Whether element i of y has any terms. If a band has none in its row, even an infinite alpha adds nothing.
   ROOK_ANYWHERE bool reach(Size i) const {
     return diagonal || (plain ? i - a.region.below < a.region.n : i - a.region.above < a.region.m);
   }
@@ -56,9 +56,9 @@ void multiply_in_strips(Queue& queue, const Terms& terms, const StripPlan& plan)
 struct TilePlan {
   static constexpr int side = 128;
 
-  Staircase tiles;
+  TriangularTileMap tiles;
 
-  static TilePlan of(const Terms& terms) { return {Staircase::over(terms.a.region, side)}; }
+  static TilePlan of(const Terms& terms) { return {TriangularTileMap::over(terms.a.region, side)}; }
   ROOK_ANYWHERE Size slots() const { return lesser(tiles.segments, 2 * tiles.reach + 1); }  // of each segment
   ROOK_ANYWHERE Size partials() const { return tiles.segments * slots() * side; }           // of each member
 };

@@ -1,18 +1,15 @@
 // A tile leaves partial sums for the segments of y beside its rows and its columns, and checks in with both. The last
 // tile to do so adds a segment's partial sums in their order. By then that segment of x has had all its readers.
-#include "kernels/access.hpp"
-#include "kernels/combine.hpp"
+#include "kernels/common/access.hpp"
+#include "kernels/common/combine.hpp"
 #include "kernels/level2/preload.hpp"
 #include "kernels/level2/terms.hpp"
 
 namespace rook {
 namespace {
 
-template <class T> struct Tiles {
-  static constexpr int side = TilePlan::side, threads = 2 * side,
-                       resident_blocks = is_complex<T>    ? 2
-                                         : sizeof(T) == 8 ? 3
-                                                          : 4;
+template <class T> struct TriangleTiles {
+  static constexpr int side = TilePlan::side, threads = 2 * side;
   static constexpr int lane_bits = 5, lanes = 1 << lane_bits, groups = threads / lanes;
   static constexpr int rows = side / lanes, columns = 32 / sizeof(T);  // that a thread holds at a time
 
@@ -20,6 +17,9 @@ template <class T> struct Tiles {
     T row_sums[groups][side], column_sums[side];
     bool last[2];
   };
+  static constexpr int occupancy = is_complex<T> ? 2 : sizeof(T) == 8 ? 3 : 4;
+  static constexpr KernelTraits traits{
+      .occupancy = occupancy, .shared_bytes = sizeof(Shared), .prefetches_early = true};
 
   Terms terms;
   TilePlan plan;
@@ -28,7 +28,7 @@ template <class T> struct Tiles {
   Arrivals* arrivals;
   Preload preload;
 
-  ROOK_DEVICE void warm_up(Size block) const { preload.run<T, threads>(terms.a, block); }
+  ROOK_DEVICE void prefetch_early(Size block) const { preload.run<T, threads>(terms.a, block); }
 
   ROOK_DEVICE void operator()(Size block) const {
     const auto [number, position] = tile_count.divide(block);
@@ -47,7 +47,7 @@ template <class T> struct Tiles {
     }
     synchronize_block();
 
-    let_next_kernel_start();
+    launch_dependents();
     // Half of the block sees to the rows' segment, and half to the columns'. A diagonal tile has only one.
     const int half = thread_index() / side, at = thread_index() % side;
     const Size segment = half == 0 ? row : column, other = half == 0 ? column : row, i = segment * side + at;
@@ -85,13 +85,13 @@ template <class T> struct Tiles {
     auto& shared = shared_memory<Shared>();
     const Axis from_left = terms.a.columns.from(left);
     x += left * step;
-    Run<T, rows> row_sums{};
+    Vec<T, rows> row_sums{};
     ROOK_NO_UNROLL
     for (int first = group * columns; first < side; first += groups * columns) {
       Region<int> mine = region.from(lane, first);
       const auto has = [&](int r, int c) { return Whole || mine.has(r * lanes, c); };
       const Axis axis = from_left.from(first);
-      Run<T, rows> patch[columns] = {};
+      Vec<T, rows> patch[columns] = {};
       repeat<columns>([&](int c) {
         const T* elements = a + axis.at(c);
         repeat<rows>([&](int r) {
@@ -102,7 +102,7 @@ template <class T> struct Tiles {
       // Otherwise the compiler holds each load back until it can share a predicate with its use.
       synchronize_wave();
       mine = region.from(opaque(lane), first);
-      Run<T, columns> column_sums{};
+      Vec<T, columns> column_sums{};
       repeat<columns>([&](int c) {
         repeat<rows>([&](int r) {
           if (!has(r, c)) return;
@@ -139,7 +139,7 @@ void multiply_in_tiles(Queue& queue, const Terms& terms, const TilePlan& plan, v
   auto* arrivals = Counters(queue).take<Arrivals>(plan.tiles.segments * terms.batch_count);
   with_blas_type(terms.a.data.type, [&]<class T>(T) {
     launch(queue, count * terms.batch_count,
-           Tiles<T>{terms, plan, Divisor(count), static_cast<Exchanged<T>*>(partials), arrivals, preload});
+           TriangleTiles<T>{terms, plan, Divisor(count), static_cast<Exchanged<T>*>(partials), arrivals, preload});
   });
 }
 

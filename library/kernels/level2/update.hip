@@ -1,8 +1,9 @@
-#include "kernels/access.hpp"
-#include "kernels/combine.hpp"
+// ger, syr, syr2, and their Hermitian and packed forms.
+#include "kernels/common/access.hpp"
+#include "kernels/common/combine.hpp"
 #include "kernels/level2/level2.hpp"
 #include "kernels/level2/preload.hpp"
-#include "kernels/level2/staircase.hpp"
+#include "kernels/level2/triangular_tile_map.hpp"
 
 namespace rook {
 namespace {
@@ -13,23 +14,24 @@ constexpr int block_bits = 8, usual_row_bits = 5;
 // make a tile, and the block's other threads do the same for other members of the batch.
 template <class T> struct Update {
   // A fifth block costs floats a few spills, but takes sspr from 78% to 81% of an H200's copy bandwidth.
-  static constexpr int threads = 1 << block_bits, resident_blocks = sizeof(T) == 4 ? 5 : is_complex<T> ? 2 : 3;
-  static constexpr int rows = 4, columns = sizeof(T) == 16 ? 2 : 4;
+  static constexpr int occupancy = sizeof(T) == 4 ? 5 : is_complex<T> ? 2 : 3;
+  static constexpr KernelTraits traits{.occupancy = occupancy, .prefetches_early = true};
+  static constexpr int threads = 1 << block_bits, rows = 4, columns = sizeof(T) == 16 ? 2 : 4;
 
   RankUpdate problem;
   Lanes row_lanes, column_lanes;
   bool triangle;
-  Staircase squares;  // of a triangle, each as high as a tile
-  Divisor run;        // the tiles across a square, or down a whole matrix
+  TriangularTileMap squares;  // of a triangle, each as high as a tile
+  Divisor run;                // the tiles across a square, or down a whole matrix
   Divisor tiles;
   Preload preload;
 
-  ROOK_DEVICE void warm_up(Size block) const { preload.run<T, threads>(problem.a, block); }
+  ROOK_DEVICE void prefetch_early(Size block) const { preload.run<T, threads>(problem.a, block); }
 
   ROOK_DEVICE void operator()(Size block) const {
-    const auto [team, tile] = tiles.divide(block);
+    const auto [batch_tile, tile] = tiles.divide(block);
     const int member_bit = row_lanes.bits + column_lanes.bits;
-    const Size index = (team << (block_bits - member_bit)) + (thread_index() >> member_bit);
+    const Size index = (batch_tile << (block_bits - member_bit)) + (thread_index() >> member_bit);
     if (index >= problem.batch_count) return;
     const T alpha = problem.alpha.get<T>(index);
     if (alpha == T{}) return;
@@ -68,7 +70,7 @@ template <class T> struct Update {
       });
     };
 
-    Run<T, rows> patch[columns] = {};
+    Vec<T, rows> patch[columns] = {};
     for_each([&](const T& element, int r, int c) { patch[c][r] = element; });
     const auto add = [&](T factor, const Operand& x, const Operand& y) {
       const auto left = gather<rows>(member<T>(x, index) + i * x.step, x.step * (1 << row_bits), row_count);
@@ -81,7 +83,7 @@ template <class T> struct Update {
     add(alpha, problem.x, problem.y);
     if (problem.mirrored) add(conjugate_if(problem.conjugate, alpha), problem.y, problem.x);
 
-    let_next_kernel_start();
+    launch_dependents();
     const bool hermitian = is_complex<T> && problem.a.diagonal == Shape::Diagonal::real;
     for_each([&](T& element, int r, int c) {
       const bool real = hermitian && i + (r << row_bits) == j + c;
@@ -101,7 +103,7 @@ template <class T> void update_as(Queue& queue, const RankUpdate& problem) {
   const Size height = Kernel::rows << row_bits, width = Kernel::columns << column_bits;
 
   const bool triangle = below < m - 1 || above < n - 1;
-  const Staircase squares = Staircase::over(problem.a.region, height);
+  const TriangularTileMap squares = TriangularTileMap::over(problem.a.region, height);
   const Size run = triangle ? divide_up(lesser(height, n), width) : divide_up(m, height);
   const Size tiles = run * (triangle ? squares.count() : divide_up(n, width));
   const Preload preload = Preload::of(queue.chip, problem.a, problem.alpha, problem.batch_count, tiles);

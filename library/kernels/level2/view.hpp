@@ -1,8 +1,8 @@
 // Dense, banded and packed matrices as one type, so that a kernel serves them all.
 #pragma once
 
-#include "kernels/operands.hpp"
-#include "kernels/shape.hpp"
+#include "runtime/operands.hpp"
+#include "runtime/shape.hpp"
 
 namespace rook {
 

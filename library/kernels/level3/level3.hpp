@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/gemm/gemm.hpp"
+#include "kernels/level2/level2.hpp"
 
 namespace rook {
 
@@ -19,7 +20,7 @@ struct Strided {
 
 // c = alpha a + beta b or, with `multiplies`, the product of a and b element by element. A matrix whose scalar is zero
 // is not read. c may be a or b, if that has the same steps.
-struct Blend {
+struct GeamProblem {
   Size m, n, batch_count;
   Scalar alpha;
   Strided a;
@@ -29,10 +30,10 @@ struct Blend {
   bool multiplies = false;
 };
 
-void blend(Queue& queue, const Blend& problem);
+void geam(Queue& queue, const GeamProblem& problem);
 
 // The product in which a minimum takes the place of each sum or, with `plus_min`, of each multiplication.
-void multiply_with_minimum(Queue& queue, const Product& product, bool plus_min);
+void geam_ex(Queue& queue, const Product& product, bool plus_min);
 
 // A triangular matrix, and `count` vectors for it to act on: the columns of b on the left side, its rows on the right.
 // The results go to x, which may be b.
@@ -59,6 +60,7 @@ struct TriangularProblem {
 
 void trmm(Queue& queue, const TriangularProblem& problem);  // x = alpha a b
 void trsm(Queue& queue, const TriangularProblem& problem);  // a x = alpha b
+void trsm_from_left(Queue& queue, const TriangularProblem& problem, const TriangularSystem& first_column);
 
 // Writes only the triangle of `inverse`, which may be a.
 void trtri(Queue& queue, rocblas_fill fill, rocblas_diagonal diag, Size order, Size batch_count, const Operand& a,

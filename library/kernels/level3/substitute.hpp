@@ -1,13 +1,13 @@
 // Forward substitution by one thread. For kernel files only.
 #pragma once
 
-#include "kernels/launch.hpp"
+#include "kernels/common/launch.hpp"
 #include "kernels/level2/pivot.hpp"
-#include "kernels/level3/leaves.hpp"
+#include "kernels/level3/triangular_small.hpp"
 
 namespace rook {
 
-template <class T> using Entries = Run<T, thread_order>;
+template <class T> using Entries = Vec<T, thread_order>;
 
 // Solves for the entries from `first` to before `end`, with the lower triangle that element(i, j) and pivot(j) give.
 template <class T> ROOK_DEVICE void substitute(Entries<T>& x, int first, int end, auto element, auto pivot) {
@@ -16,7 +16,7 @@ template <class T> ROOK_DEVICE void substitute(Entries<T>& x, int first, int end
     const Pivot<T> divisor = pivot(j);
     x[j] = divisor.divide(divisor.scale * x[j]);
     repeat<thread_order>([&](int i) {
-      if (i > j && i < end) x[i] = settled(multiply_add(-element(i, j), x[j], x[i]));
+      if (i > j && i < end) x[i] = materialized(multiply_add(-element(i, j), x[j], x[i]));
     });
   });
 }

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/level3/leaves.hpp"
+#include "kernels/level3/triangular_small.hpp"
 
 namespace rook {
 namespace {
@@ -44,11 +44,11 @@ Factor link_of(const TriangularProblem& p, const Halves& halves) {
 // p.x = alpha a v + beta c, for vectors v of `depth` entries.
 void apply(Queue& queue, const TriangularProblem& p, const Scalar& alpha, const Factor& a, const Operand& v, Size depth,
            const Scalar& beta, const Operand& c) {
-  multiply(queue, p.left ? Product{{p.order, p.count, depth, p.batch_count}, alpha, a, p.vectors(v), beta, c, p.x}
-                         : Product{{p.count, p.order, depth, p.batch_count}, alpha, p.vectors(v), a, beta, c, p.x});
+  gemm(queue, p.left ? Product{{p.order, p.count, depth, p.batch_count}, alpha, a, p.vectors(v), beta, c, p.x}
+                     : Product{{p.count, p.order, depth, p.batch_count}, alpha, p.vectors(v), a, beta, c, p.x});
 }
 
-Blend copy_of(const TriangularProblem& p, const Scalar& factor, const Operand& target) {
+GeamProblem copy_of(const TriangularProblem& p, const Scalar& factor, const Operand& target) {
   const Size m = p.left ? p.order : p.count, n = p.left ? p.count : p.order;
   return {m, n, p.batch_count, factor, Strided::of(p.b), Scalar::of(0), Strided::of(p.b), target};
 }
@@ -59,7 +59,7 @@ void multiply_from(Queue& queue, const TriangularProblem& p, const Operand& sour
 
 // False if the copy would take more than half of the workspace: the engine needs some too.
 bool multiply_from_copy(Queue& queue, const TriangularProblem& p) {
-  Blend copy = copy_of(p, p.alpha.gating(1), {.type = p.b.type});
+  GeamProblem copy = copy_of(p, p.alpha.gating(1), {.type = p.b.type});
   const Size bytes = bytes_of(p.b.type);
   copy.c.step = round_up(copy.m, 16 / bytes);
   if (copy.c.step > queue.room() / 2 / bytes / copy.n / p.batch_count) return false;
@@ -67,7 +67,7 @@ bool multiply_from_copy(Queue& queue, const TriangularProblem& p) {
   const Queue::Lease workspace(queue, copy.c.stride * p.batch_count * bytes);
   if (workspace.data == nullptr) return false;
   copy.c.data = workspace.data;
-  blend(queue, copy);
+  geam(queue, copy);
   multiply_from(queue, p, copy.c);
   return true;
 }
@@ -75,16 +75,17 @@ bool multiply_from_copy(Queue& queue, const TriangularProblem& p) {
 // A thread waits for each column of the triangle in turn, which only many other threads can hide. On the left side its
 // loads do not coalesce either.
 bool suits_threads(const Chip& chip, const TriangularProblem& p) {
-  const bool has_many = divide_up(p.count, block_vectors) * p.batch_count > 5 * Size{chip.multiprocessors};
+  const bool has_many = divide_up(p.count, block_vectors) * p.batch_count >
+                        Size{chip.target->tuning.trsm_thread_blocks} * chip.multiprocessors;
   return has_many && p.order <= (p.left && p.count >= block_vectors ? thread_order / 2 : thread_order);
 }
 
 // One launch is best while the chain of its steps, and not their arithmetic, sets its time. On an H200, strsm of order
 // 4096 took 12% longer with leaves of 256 than of 512, and dtrsm of order 2000 took 14% longer with leaves of 256.
 bool suits_one_launch(const Chip& chip, const TriangularProblem& p) {
-  constexpr Size least_leaf = 512, entries_per_multiprocessor = 24000;
-  const Size vectors = round_up(p.count, block_vectors);
-  const Size leaf = std::max(least_leaf, entries_per_multiprocessor * chip.multiprocessors / vectors / p.batch_count);
+  const Tuning& tuning = chip.target->tuning;
+  const Size entries = Size{tuning.trsm_leaf_entries} * chip.multiprocessors;
+  const Size leaf = std::max<Size>(tuning.trsm_least_leaf, entries / round_up(p.count, block_vectors) / p.batch_count);
   return p.order <= (is_complex_type(p.x.type) ? leaf / 2 : leaf);
 }
 
@@ -135,10 +136,10 @@ TriangularProblem TriangularProblem::of(rocblas_side side, rocblas_fill fill, ro
 }
 
 void trmm(Queue& queue, const TriangularProblem& p) {
-  if (p.alpha.is(0)) return blend(queue, copy_of(p, p.alpha, p.x));
+  if (p.alpha.is(0)) return geam(queue, copy_of(p, p.alpha, p.x));
   const bool may_be_in_place = p.b.data == p.x.data || p.x.indirect;  // two arrays can hold the same pointers
   if (!may_be_in_place) return multiply_from(queue, p, p.b);
-  if (p.order <= thread_order) return act_in_threads(queue, p, Task::multiply);
+  if (p.order <= thread_order) return triangular_small(queue, p, Task::multiply);
   if (multiply_from_copy(queue, p)) return;
 
   const Halves halves = halves_of(p);
@@ -150,9 +151,9 @@ void trmm(Queue& queue, const TriangularProblem& p) {
 }
 
 void trsm(Queue& queue, const TriangularProblem& p) {
-  if (p.alpha.is(0)) return blend(queue, copy_of(p, p.alpha, p.x));
-  if (suits_threads(queue.chip, p)) return act_in_threads(queue, p, Task::solve);
-  if (suits_one_launch(queue.chip, p)) return solve_in_blocks(queue, p);
+  if (p.alpha.is(0)) return geam(queue, copy_of(p, p.alpha, p.x));
+  if (suits_threads(queue.chip, p)) return triangular_small(queue, p, Task::solve);
+  if (suits_one_launch(queue.chip, p)) return queue.chip.target->trsm_block(queue, p);
 
   const Halves halves = halves_of(p);
   const TriangularProblem earlier = part_of(p, halves.earlier);
@@ -166,6 +167,21 @@ void trsm(Queue& queue, const TriangularProblem& p) {
   queue.plan = {"solve_in_halves"};
 }
 
+// trsv's chain of steps is the faster one, but it reads the triangle again for each column.
+void trsm_from_left(Queue& queue, const TriangularProblem& p, const TriangularSystem& first_column) {
+  const Tuning& tuning = queue.chip.target->tuning;
+  const bool has_few = p.order >= tuning.trsv_least_order && p.count <= tuning.trsv_most_columns &&
+                       p.order * p.count <= tuning.trsv_most_entries;
+  if (p.count > 1 && !(has_few && p.batch_count == 1 && !p.x.indirect)) return trsm(queue, p);
+  TriangularSystem columns = first_column;
+  if (p.count > 1) {
+    columns.a.data.stride = 0;
+    columns.x.stride = p.x.step;
+    columns.batch_count = p.count;
+  }
+  solve_triangular(queue, columns, p.alpha);
+}
+
 // From the largest blocks down, so that each solve finds its triangle not yet replaced.
 void trtri(Queue& queue, rocblas_fill fill, rocblas_diagonal diag, Size order, Size batch_count, const Operand& a,
            const Operand& inverse) {
@@ -174,7 +190,7 @@ void trtri(Queue& queue, rocblas_fill fill, rocblas_diagonal diag, Size order, S
   for (auto size = static_cast<Size>(std::bit_floor<std::uint64_t>(order - 1)); size >= thread_order; size /= 2) {
     invert_links(queue, whole, size);
   }
-  act_in_threads(queue, whole, Task::invert);
+  triangular_small(queue, whole, Task::invert);
 }
 
 }  // namespace rook

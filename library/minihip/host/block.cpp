@@ -18,7 +18,6 @@ namespace minihip {
 namespace {
 
 constexpr int max_collective_width = 128;
-constexpr int named_barriers = 16;
 constexpr size_t max_shared_bytes = size_t{227} * 1024;
 
 using Model = void (*)(void* const*);
@@ -84,11 +83,6 @@ class BlockRunner::Scheduler {
 
   void synchronize() { meet(whole_block_, unfinished_); }
 
-  void barrier(int id, int thread_count) {
-    if (id < 1 || id >= named_barriers || thread_count < 1) fail("uses a barrier with an invalid id or thread count");
-    meet(barriers_[id], thread_count);
-  }
-
   void collective(unsigned width, void* mine, Model model) {
     if (width - 1 >= max_collective_width || (width & (width - 1))) fail("uses a collective of an invalid width");
     const unsigned rank = current_->rank, level = std::countr_zero(width);
@@ -118,7 +112,6 @@ class BlockRunner::Scheduler {
     fibers_.clear();
     spare_ = ready_ = {};
     whole_block_ = {};
-    barriers_ = {};
     groups_ = {};
   }
 
@@ -221,7 +214,6 @@ class BlockRunner::Scheduler {
   dim3 next_index_;
   unsigned thread_count_ = 0, started_ = 0, unfinished_ = 0, switches_ = 0, yields_ = 0;
   Meeting whole_block_;
-  std::array<Meeting, named_barriers> barriers_;
   std::array<Meeting, size_t{2} * max_block_threads> groups_;
   std::array<std::array<void*, max_block_threads>, std::bit_width(unsigned{max_collective_width})> lanes_;
 };
@@ -236,7 +228,6 @@ void BlockRunner::work_on(Grid& grid) {
 
 void* shared_memory() { return scheduler->shared_memory(); }
 void collective(int width, void* mine, Model model) { scheduler->collective(width, mine, model); }
-void barrier(int id, int thread_count) { scheduler->barrier(id, thread_count); }
 void yield() { scheduler->yield(); }
 
 }  // namespace minihip

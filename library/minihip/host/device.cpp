@@ -32,17 +32,31 @@ constexpr std::array chips{
     Chip{"gfx803", 8, 0, 64, 64, 64},   Chip{"gfx906", 9, 0, 64, 64, 64},   Chip{"gfx908", 9, 0, 64, 64, 64},
     Chip{"gfx90a", 9, 0, 64, 64, 64},   Chip{"gfx942", 9, 4, 64, 64, 64},   Chip{"gfx950", 9, 5, 64, 160, 160},
     Chip{"gfx1030", 10, 3, 32, 64, 64}, Chip{"gfx1100", 11, 0, 32, 64, 64}, Chip{"gfx1151", 11, 5, 32, 64, 64},
-    Chip{"gfx1201", 12, 0, 32, 64, 64}};
+    Chip{"gfx1201", 12, 0, 32, 64, 64}, Chip{"sm_89", 8, 9, 32, 48, 99},    Chip{"sm_100", 10, 0, 32, 48, 227},
+    Chip{"sm_120", 12, 0, 32, 48, 99}};
 
-hipDeviceProp_t describe(const Chip& chip, int max_blocks) {
+// A chip on its own has few multiprocessors, so that small problems already need several rounds of blocks.
+struct Card {
+  const char *name, *chip;
+  int multiprocessors = 4, l2_mib = 0;
+};
+
+constexpr std::array cards{
+    Card{"A100", "sm_80", 108, 40},   Card{"RTX4090", "sm_89", 128, 72},   Card{"H100", "sm_90", 132, 50},
+    Card{"H200", "sm_90", 132, 60},   Card{"B200", "sm_100", 148, 126},    Card{"RTX5090", "sm_120", 170, 96},
+    Card{"MI100", "gfx908", 120, 8},  Card{"MI250X", "gfx90a", 110, 8},    Card{"MI300X", "gfx942", 304, 4},
+    Card{"MI355X", "gfx950", 256, 4}, Card{"RX7900XTX", "gfx1100", 48, 6}, Card{"RX9070XT", "gfx1201", 32, 8}};
+
+hipDeviceProp_t describe(const Chip& chip, const Card& card, int max_blocks) {
   hipDeviceProp_t device{};
-  std::snprintf(device.name, sizeof device.name, &chip == chips.data() ? "CPU" : "CPU posing as %s", chip.name);
+  std::snprintf(device.name, sizeof device.name, &chip == chips.data() ? "CPU" : "CPU posing as %s", card.name);
   std::snprintf(device.gcnArchName, sizeof device.gcnArchName, "%s%s", chip.name,
                 chip.major == 9 && chip.wave_width == 64 ? ":sramecc+:xnack-" : "");
   device.major = chip.major;
   device.minor = chip.minor;
   device.warpSize = chip.wave_width;
-  device.multiProcessorCount = multiprocessors;
+  device.multiProcessorCount = card.multiprocessors;
+  device.l2CacheSize = card.l2_mib << 20;
   device.totalGlobalMem = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   device.sharedMemPerBlock = chip.shared_kib * 1024;
   device.sharedMemPerBlockOptin = chip.opt_in_shared_kib * 1024;
@@ -79,16 +93,19 @@ struct Machine {
 
   Machine() {
     const std::string name(setting("MINIHIP_CHIP", "cpu"));
-    const auto* chip = std::ranges::find(chips, name, &Chip::name);
+    const auto* known_card = std::ranges::find(cards, name, &Card::name);
+    const Card card = known_card != cards.end() ? *known_card : Card{name.c_str(), name.c_str()};
+    const auto* chip = std::ranges::find(chips, std::string_view(card.chip), &Chip::name);
     const auto count = number("MINIHIP_DEVICES", "1", 0, max_devices);
     const auto max_blocks = number("MINIHIP_MAX_BLOCKS", "2147483647", 1, INT_MAX);
     if (chip == chips.end()) {
       std::string names;
       for (const Chip& known : chips) names.append(" ").append(known.name);
+      for (const Card& known : cards) names.append(" ").append(known.name);
       std::fprintf(stderr, "minihip: MINIHIP_CHIP is '%s', but must be one of:%s\n", name.c_str(), names.c_str());
     } else if (count && max_blocks) {
       device_count = *count;
-      properties = describe(*chip, *max_blocks);
+      properties = describe(*chip, card, *max_blocks);
     }
   }
 };

@@ -48,7 +48,7 @@ class Pool {
   static int thread_count() {
     cpu_set_t cores;
     const int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 0;
-    return std::clamp(count, multiprocessors, 16);
+    return std::clamp(count, least_threads, 16);
   }
 
   // All helpers serve the oldest grid, so blocks that wait for each other get enough threads in the end.

@@ -10,7 +10,7 @@
 
 namespace minihip {
 
-constexpr int multiprocessors = 4;  // few, so that small problems already need several rounds of blocks
+constexpr int least_threads = 4;  // that run a long launch
 constexpr int max_block_threads = 1024;
 
 inline thread_local bool in_user_object_destructor = false;

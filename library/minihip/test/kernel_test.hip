@@ -86,18 +86,6 @@ TEST(Kernel, CollectivesOfDifferentWidthsOverlap) {
   EXPECT_EQ(sums, expected);
 }
 
-TEST(Kernel, NamedBarriersHoldOnlyTheirOwnThreads) {
-  std::vector<int> written(96), read(96);
-  const auto body = [&] {
-    const unsigned me = threadIdx.x;
-    written[me] = me + 1;
-    minihip::barrier(me < 32 ? 1 : 15, me < 32 ? 32 : 64);
-    read[me] = written[me < 32 ? 31 - me : 127 - me];
-  };
-  ASSERT_EQ(launch(1, 96, 0, nullptr, body), hipSuccess);
-  for (int i = 0; i < 96; ++i) EXPECT_EQ(read[i], i < 32 ? 32 - i : 128 - i);
-}
-
 TEST(Kernel, YieldLetsLaterThreadsRun) {
   int turn = 99;
   const auto count_down = [&] {
@@ -119,15 +107,14 @@ TEST(Kernel, ResidentBlocksMeetWhileSeveralThreadsLaunch) {
 TEST(Kernel, AtomicsHoldAcrossBlocks) {
   unsigned long long sum = 0;
   unsigned bits = 0;
-  int greatest = -1, owner = 0, firsts = 0;
+  int owner = 0, firsts = 0;
   const auto body = [&] {
     atomicAdd(&sum, 1ULL << 32);
     atomicOr(&bits, 1U << blockIdx.x % 32);
-    atomicMax(&greatest, blockIdx.x);
     atomicAdd(&firsts, atomicExch(&owner, 1) == 0);
   };
   ASSERT_EQ(launch(1000, 64, 0, nullptr, body), hipSuccess);
-  EXPECT_EQ(std::tuple(sum, bits, greatest, firsts), std::tuple(64000ULL << 32, ~0U, 999, 1));
+  EXPECT_EQ(std::tuple(sum, bits, firsts), std::tuple(64000ULL << 32, ~0U, 1));
 }
 
 TEST(Kernel, LaunchKeepsToTheChipsLimits) {
@@ -149,7 +136,8 @@ TEST(Kernel, StuckBlockFaultsTheDeviceUntilItIsReset) {
   testing::internal::CaptureStderr();
   const auto stuck = [] {
     while (blockIdx.x == 0) minihip::yield();
-    minihip::barrier(1 + threadIdx.x % 2, 64);
+    if (threadIdx.x % 2 == 0) return __syncthreads();
+    minihip::collective(32, nullptr, [](void* const*) {});
   };
   EXPECT_EQ(launch(2, 64, 0, nullptr, stuck), hipErrorLaunchFailure);
   EXPECT_TRUE(testing::internal::GetCapturedStderr().starts_with("minihip: block (1, 0, 0) can never finish"));

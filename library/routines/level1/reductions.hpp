@@ -15,8 +15,6 @@ struct Dot {
   Type execution_type = x.type == types::bf16 ? types::f32 : x.type;
   bool conjugate = false;
 
-  static constexpr bool scans_inputs_again = true;
-
   void describe(auto& arg) {
     arg.size(names::n, n);
     arg.operand(names::x, x, Shape::vector(n), input, "a_type");
@@ -37,13 +35,15 @@ struct Dot {
   void check(auto& checks) {
     checks.no_workspace().done_if(batch_count <= 0).pointer(result.data);
     if (n > 0) checks.operands().types(has_legal_types());
+    checks.scans_inputs_again = true;
   }
 
   void run(Queue& queue) const { dot(queue, {n, batch_count, x, y}, conjugate, result); }
+  void adjust(auto& /*log*/) const {}
 };
 
 // result = a measure of x
-struct Measure {
+struct Reduction {
   enum class Kind : std::uint8_t { asum, nrm2, iamax, iamin };
 
   Size n;
@@ -76,8 +76,8 @@ struct Measure {
 
   void run(Queue& queue) const {
     const Vectors vectors{length(), batch_count, x};
-    if (kind == Kind::asum) return sum_magnitudes(queue, vectors, result);
-    if (kind == Kind::nrm2) return norm(queue, vectors, result);
+    if (kind == Kind::asum) return asum(queue, vectors, result);
+    if (kind == Kind::nrm2) return nrm2(queue, vectors, result);
     find_extreme(queue, vectors, kind == Kind::iamin, result);
   }
 

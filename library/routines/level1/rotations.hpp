@@ -33,10 +33,10 @@ struct Rot {
 
   void check(auto& checks) {
     checks.no_workspace().done_if(n <= 0 || batch_count <= 0).pointer(c.pointer).pointer(s.pointer).operands();
-    checks.types(has_legal_types()).scalars();
+    checks.types(has_legal_types()).resolve_scalars();
   }
 
-  void run(Queue& queue) const { rotate(queue, {n, batch_count, x, y}, c, s); }
+  void run(Queue& queue) const { rot(queue, {n, batch_count, x, y}, c, s); }
 
   void adjust(auto& log) const {
     if (!log.entry.typed) log.bench_types({{"a_type", x.type}, {"b_type", c.type}, {"c_type", s.type}});
@@ -70,7 +70,8 @@ struct Rotm {
     checks.operands().require(!checks.host_pointers() || !checks.batched(), rocblas_status_not_implemented);
   }
 
-  void run(Queue& queue) const { rotate_modified(queue, {n, batch_count, x, y}, param); }
+  void run(Queue& queue) const { rotm(queue, {n, batch_count, x, y}, param); }
+  void adjust(auto& /*log*/) const {}
 };
 
 // The rotation that takes (a, b) to (r, 0)
@@ -88,7 +89,7 @@ struct Rotg {
 
   void check(auto& checks) { checks.no_workspace().done_if(batch_count <= 0).operands(); }
 
-  void run(Queue& queue) const { construct(queue, Givens{a, b, c, s}, batch_count); }
+  void run(Queue& queue) const { rotg(queue, Givens{a, b, c, s}, batch_count); }
 
   void adjust(auto& log) const { log.bench_types({{"a_type", a.type}, {"b_type", c.type}}); }
 };
@@ -109,7 +110,7 @@ struct Rotmg {
 
   void check(auto& checks) { checks.no_workspace().done_if(batch_count <= 0).operands(); }
 
-  void run(Queue& queue) const { construct(queue, ModifiedGivens{d1, d2, x1, y1, param}, batch_count); }
+  void run(Queue& queue) const { rotmg(queue, ModifiedGivens{d1, d2, x1, y1, param}, batch_count); }
 
   void adjust(auto& log) const {
     log.bench.move_to_front({"r", "batch_count", "stride_a", "stride_b", "stride_c"});

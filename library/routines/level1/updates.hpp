@@ -22,7 +22,7 @@ struct Copy {
 
   void check(auto& checks) { checks.no_workspace().done_if(n <= 0 || batch_count <= 0).operands(); }
 
-  void run(Queue& queue) const { (swaps ? exchange : copy)(queue, {n, batch_count, x, y}); }
+  void run(Queue& queue) const { (swaps ? swap : copy)(queue, {n, batch_count, x, y}); }
 
   void adjust(auto& log) const {
     if (swaps) log.bench.move_to_back({"stride_x", "stride_y", "batch_count"});
@@ -65,11 +65,11 @@ struct Scal {
   void check(auto& checks) {
     checks.no_workspace().done_if(n <= 0 || x.step <= 0 || batch_count <= 0).types(has_legal_types());
     if (!checks.typed()) checks.pointer(x.data);  // only scal_ex lets alpha = 1 excuse a null x
-    checks.batch_scalars();
+    checks.resolve_batch_scalars();
     checks.unchanged_if(alpha.is(1)).operands();
   }
 
-  void run(Queue& queue) const { scale(queue, {n, batch_count, x}, alpha); }
+  void run(Queue& queue) const { scal(queue, {n, batch_count, x}, alpha); }
 
   void adjust(auto& log) const {
     if (!log.entry.typed) {
@@ -102,11 +102,11 @@ struct Axpy {
   void check(auto& checks) {
     checks.no_workspace().done_if(n <= 0 || batch_count <= 0).pointer(alpha.pointer);
     checks.types(x.type == y.type && is_legal_scaling(alpha.type, x.type, execution_type));
-    checks.batch_scalars();
+    checks.resolve_batch_scalars();
     checks.unchanged_if(alpha.is(0)).operands();
   }
 
-  void run(Queue& queue) const { add_multiple(queue, {n, batch_count, x, y}, alpha); }
+  void run(Queue& queue) const { axpy(queue, {n, batch_count, x, y}, alpha); }
 
   void adjust(auto& log) const {
     if (log.entry.typed) return omit_device_alpha(log);

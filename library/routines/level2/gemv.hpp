@@ -33,7 +33,7 @@ struct Gemv {
 
   void check(auto& checks) {
     checks.options().sizes().require(A.step >= 1, rocblas_status_invalid_size);
-    checks.done_if(m == 0 || n == 0 || batch_count == 0).batch_scalars();
+    checks.done_if(m == 0 || n == 0 || batch_count == 0).resolve_batch_scalars();
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
   }
 

@@ -37,7 +37,7 @@ struct Gbmv {
   }
 
   void check(auto& checks) {
-    checks.no_workspace().options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).scalars();
+    checks.no_workspace().options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).resolve_scalars();
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
     checks.require(std::max({n, kl, ku}) <= band_limit, rocblas_status_invalid_size);
   }
@@ -47,6 +47,7 @@ struct Gbmv {
         queue, trans,
         {View::of(A, shape()), alpha, x.from_first_of(x_length()), beta, y.from_first_of(y_length()), batch_count});
   }
+  void adjust(auto& /*log*/) const {}
 };
 
 // y = alpha A x + beta y, for a symmetric or Hermitian matrix in any layout
@@ -80,7 +81,7 @@ struct Symv {
         .options()
         .sizes()
         .require(A.step >= 1, rocblas_status_invalid_size);
-    checks.done_if(n == 0 || batch_count == 0).scalars(!hermitian || layout == Layout::dense);
+    checks.done_if(n == 0 || batch_count == 0).resolve_scalars(!hermitian || layout == Layout::dense);
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
     checks.require(layout != Layout::band || std::max(n, k) <= band_limit, rocblas_status_invalid_size);
   }

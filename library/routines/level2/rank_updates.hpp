@@ -25,7 +25,7 @@ struct Ger {
 
   void check(auto& checks) {
     checks.no_workspace().sizes().require(A.step >= 1, rocblas_status_invalid_size);
-    checks.done_if(m == 0 || n == 0 || batch_count == 0).batch_scalars();
+    checks.done_if(m == 0 || n == 0 || batch_count == 0).resolve_batch_scalars();
     checks.unchanged_if(alpha.is(0)).operands();
   }
 
@@ -33,6 +33,7 @@ struct Ger {
     update(queue, {View::of(A, Shape::matrix(m, n)), conjugate, false, alpha, x.from_first_of(m), y.from_first_of(n),
                    batch_count});
   }
+  void adjust(auto& /*log*/) const {}
 };
 
 // A = alpha x x' + A or A = alpha x y' + (alpha x y')' + A, for a symmetric or Hermitian matrix, dense or packed
@@ -60,7 +61,7 @@ struct Syr {
 
   void check(auto& checks) {
     checks.no_workspace().options().sizes().require(A.step >= 1, rocblas_status_invalid_size);
-    checks.done_if(n == 0 || batch_count == 0).scalars(layout == Layout::dense && !hermitian && !rank_two());
+    checks.done_if(n == 0 || batch_count == 0).resolve_scalars(layout == Layout::dense && !hermitian && !rank_two());
     checks.unchanged_if(alpha.is(0)).operands();
   }
 

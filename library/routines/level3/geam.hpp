@@ -34,12 +34,13 @@ struct Geam {
     };
     checks.no_workspace().options().sizes();
     checks.require(is_safe(A, transA) && is_safe(B, transB), rocblas_status_invalid_size);
-    checks.done_if(m == 0 || n == 0 || batch_count == 0).scalars().operands();
+    checks.done_if(m == 0 || n == 0 || batch_count == 0).resolve_scalars().operands();
   }
 
   void run(Queue& queue) const {
-    blend(queue, {m, n, batch_count, alpha, Strided::of(A, transA), beta, Strided::of(B, transB), C});
+    geam(queue, {m, n, batch_count, alpha, Strided::of(A, transA), beta, Strided::of(B, transB), C});
   }
+  void adjust(auto& /*log*/) const {}
 };
 
 // C = diag(x) A or C = A diag(x)
@@ -69,8 +70,9 @@ struct Dgmm {
 
   void run(Queue& queue) const {
     const Strided factors = left() ? Strided{x.from_first_of(m), x.step, 0} : Strided{x.from_first_of(n), 0, x.step};
-    blend(queue, {m, n, batch_count, Scalar::of(1), Strided::of(A), Scalar::of(1), factors, C, true});
+    geam(queue, {m, n, batch_count, Scalar::of(1), Strided::of(A), Scalar::of(1), factors, C, true});
   }
+  void adjust(auto& /*log*/) const {}
 };
 
 // gemm with a minimum in place of its sums or of its multiplications
@@ -103,15 +105,15 @@ struct GeamEx {
   void check(auto& checks) {
     checks.no_workspace().types(is_one_of(compute_type, {types::f16, types::f32, types::f64})).options().sizes();
     checks.require(C.data != D.data || C.step == D.step, rocblas_status_invalid_size);
-    checks.done_if(m == 0 || n == 0).scalars().operands();
+    checks.done_if(m == 0 || n == 0).resolve_scalars().operands();
     for (const Type type : {A.type, B.type, C.type, D.type}) checks.types(type == compute_type);
     checks.require(is_one_of(geam_ex_op, {rocblas_geam_ex_operation_min_plus, rocblas_geam_ex_operation_plus_min}),
                    rocblas_status_invalid_value);
   }
 
   void run(Queue& queue) const {
-    multiply_with_minimum(queue, {{m, n, k, 1}, alpha, Factor::left(A, transA), Factor::right(B, transB), beta, C, D},
-                          geam_ex_op == rocblas_geam_ex_operation_plus_min);
+    geam_ex(queue, {{m, n, k, 1}, alpha, Factor::left(A, transA), Factor::right(B, transB), beta, C, D},
+            geam_ex_op == rocblas_geam_ex_operation_plus_min);
   }
 
   void adjust(auto& log) const {

@@ -10,13 +10,13 @@ inline constexpr Name profiled_alpha{"alpha", "alpha"}, profiled_beta{"beta", "b
 
 // With the handle's events and fitness query, which only gemm heeds.
 inline void run_gemm(Queue& queue, const Product& product, int solution = 0) {
-  if (queue.sizing()) return multiply(queue, product, solution);
+  if (queue.sizing()) return gemm(queue, product, solution);
   if (queue.gemm_fitness != nullptr) {
     *queue.gemm_fitness = -estimated_clocks(queue, product);
     return;
   }
   if (queue.gemm_start != nullptr) must(hipEventRecord(queue.gemm_start, queue.stream));
-  multiply(queue, product, solution);
+  gemm(queue, product, solution);
   if (queue.gemm_stop != nullptr) must(hipEventRecord(queue.gemm_stop, queue.stream));
 }
 
@@ -45,13 +45,14 @@ struct Gemm {
   }
 
   void check(auto& checks) {
-    checks.options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).scalars();
+    checks.options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).resolve_scalars();
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
   }
 
   void run(Queue& queue) const {
     run_gemm(queue, {{m, n, k, batch_count}, alpha, Factor::left(A, transA), Factor::right(B, transB), beta, C, C});
   }
+  void adjust(auto& /*log*/) const {}
 };
 
 }  // namespace rook::routines

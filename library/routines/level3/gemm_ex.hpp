@@ -76,7 +76,7 @@ struct GemmEx {
     const bool has_legal_types = a.type == b.type && c.type == d.type && are_gemm_types(a.type, d.type, compute_type);
     checks.report_while_sizing(bytes_of(a.type) == 2 && compute_type == types::f32)
         .types(is_compute_type(compute_type));
-    checks.options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).scalars().operands();
+    checks.options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).resolve_scalars().operands();
     if (c.data == d.data) {
       checks.require(c.step == d.step, rocblas_status_invalid_size)
           .require(c.type == d.type, rocblas_status_invalid_value);
@@ -92,7 +92,7 @@ struct GemmEx {
     const Product product{{m, n, k, batch_count}, alpha, Factor::left(a, transA), Factor::right(b, transB), beta, c, d};
     const int solution = algo == rocblas_gemm_algo_solution_index ? solution_index : 0;
     if (queue.sizing()) {
-      if (!lists && are_gemm_types(a.type, d.type, compute_type)) multiply(queue, product);
+      if (!lists && are_gemm_types(a.type, d.type, compute_type)) gemm(queue, product);
     } else if (lists) {
       give_solutions(solutions(queue, product), list_array, list_size);
     } else if ((flags & rocblas_gemm_flags_check_solution_index) == 0) {

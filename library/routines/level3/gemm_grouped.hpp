@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/scalars.hpp"
+#include "kernels/common/scalars.hpp"
 #include "routines/level3/gemm_ex.hpp"
 
 namespace rook::routines {
@@ -76,6 +76,7 @@ struct GemmGrouped {
   }
 
   void check(auto& checks) {
+    checks.scan_too(parts);
     checks.sizes().done_if(group_count == 0);
     for (const void* array : std::initializer_list<const void*>{transa_array, transb_array, m_array.data, n_array.data,
                                                                 k_array.data, lda_array.data, ldb_array.data,

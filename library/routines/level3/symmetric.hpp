@@ -33,7 +33,7 @@ struct Symm {
   }
 
   void check(auto& checks) {
-    checks.options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).scalars();
+    checks.options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).resolve_scalars();
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
   }
 
@@ -42,8 +42,9 @@ struct Symm {
     Factor second = Factor::right(left() ? B : A, rocblas_operation_none);
     Factor& square = left() ? first : second;
     square = square.with(hermitian ? Structure::hermitian : Structure::symmetric, uplo);
-    multiply(queue, {{m, n, left() ? m : n, batch_count}, alpha, first, second, beta, C, C});
+    gemm(queue, {{m, n, left() ? m : n, batch_count}, alpha, first, second, beta, C, C});
   }
+  void adjust(auto& /*log*/) const {}
 };
 
 // One triangle of C = alpha (a product) + beta C. ' is the transpose or, if `hermitian`, the adjoint.
@@ -104,7 +105,11 @@ struct Syrk {
 
   void check(auto& checks) {
     if (checks.typed() && hermitian) checks.done_if(n == 0).types(has_ex_types());
-    checks.types(is_compute_type(execution_type)).options().sizes().done_if(n == 0 || batch_count == 0).scalars();
+    checks.types(is_compute_type(execution_type))
+        .options()
+        .sizes()
+        .done_if(n == 0 || batch_count == 0)
+        .resolve_scalars();
     checks.types(!checks.typed() || has_ex_types()).unchanged_if(alpha.is(0) && beta.is(1)).operands();
   }
 
@@ -112,8 +117,7 @@ struct Syrk {
     const auto add = [&](const Scalar& factor, const Operand& first, const Operand& second, const Scalar& kept) {
       Factor right = kind == Kind::gemmt ? Factor::right(second, transB) : Factor::left(second, transA);
       right.conjugate ^= hermitian;
-      multiply(queue,
-               {{n, n, k, batch_count}, factor, Factor::left(first, transA), right, kept, C, C, {uplo}, hermitian});
+      gemm(queue, {{n, n, k, batch_count}, factor, Factor::left(first, transA), right, kept, C, C, {uplo}, hermitian});
     };
     add(alpha, A, B, beta);
     if (kind == Kind::syr2k && !alpha.is(0)) add(hermitian ? alpha.conjugated() : alpha, B, A, Scalar::of(1));

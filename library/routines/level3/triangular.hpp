@@ -1,6 +1,5 @@
 #pragma once
 
-#include "kernels/level2/level2.hpp"
 #include "kernels/level3/level3.hpp"
 #include "routines/description.hpp"
 
@@ -38,13 +37,14 @@ struct Trmm {
   }
 
   void check(auto& checks) {
-    checks.options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).scalars().operands();
+    checks.options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).resolve_scalars().operands();
     checks.require(B.data != C.data || B.step == C.step, rocblas_status_invalid_value);
   }
 
   void run(Queue& queue) const {
     trmm(queue, TriangularProblem::of(side, uplo, transA, diag, m, n, batch_count, alpha, A, B, C));
   }
+  void adjust(auto& /*log*/) const {}
 };
 
 // B = alpha op(A)^-1 B or B = alpha B op(A)^-1
@@ -69,25 +69,15 @@ struct Trsm {
   void check(auto& checks) {
     using namespace types;
     checks.report_while_sizing().types(is_one_of(compute_type, {f32, f64, c32, c64}));
-    checks.options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).scalars().operands();
+    checks.options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).resolve_scalars().operands();
   }
 
   void run(Queue& queue) const {
-    if (side == rocblas_side_left && has_few_columns()) return solve_by_columns(queue);
-    trsm(queue, TriangularProblem::of(side, uplo, transA, diag, m, n, batch_count, alpha, A, B, B));
-  }
-
-  // trsv's chain of steps is the faster one, but it reads the triangle again for each column.
-  // The limits were measured on an H100.
-  bool has_few_columns() const {
-    return n == 1 || (batch_count == 1 && !B.indirect && m >= 128 && n <= 32 && m * n <= 100000);
-  }
-
-  void solve_by_columns(Queue& queue) const {
-    Operand a = A, x = B;
-    x.step = 1;
-    if (n > 1) a.stride = 0, x.stride = B.step;
-    solve_triangular(queue, {transA, View::of(a, Shape::triangular(uplo, diag, m)), x, batch_count * n}, alpha);
+    const auto problem = TriangularProblem::of(side, uplo, transA, diag, m, n, batch_count, alpha, A, B, B);
+    if (side == rocblas_side_right) return trsm(queue, problem);
+    Operand column = B;
+    column.step = 1;
+    trsm_from_left(queue, problem, {transA, View::of(A, Shape::triangular(uplo, diag, m)), column, batch_count});
   }
 
   // trsm_ex logs as the trsm of its type.

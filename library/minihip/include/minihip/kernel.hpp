@@ -34,7 +34,7 @@ void __syncthreads();
 namespace minihip {
 
 // Runs `thread_body` once for each thread of the grid, or records that when the stream is capturing. Blocks start in
-// index order, and as many as the device has multiprocessors can wait for each other.
+// index order, and four of them can wait for each other.
 hipError_t launch(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream, std::function<void()> thread_body);
 
 // A kernel that makes itself known when its library is loaded, so that a test can ask which ones never ran.
@@ -58,9 +58,6 @@ int wave_width();
 // runs `model` once, with every lane's `mine`; then all go on.
 void collective(int width, void* mine, void (*model)(void* const* lanes));
 
-// Waits until `thread_count` threads have come to the barrier `id`, from 1 to 15.
-void barrier(int id, int thread_count);
-
 // Lets other threads and blocks run. Every spin loop must call it.
 void yield();
 
@@ -78,12 +75,5 @@ template <class T> T atomicOr(T* address, std::type_identity_t<T> value) {
 }
 template <class T> T atomicExch(T* address, std::type_identity_t<T> value) {
   return std::atomic_ref(*address).exchange(value);
-}
-template <class T> T atomicMax(T* address, std::type_identity_t<T> value) {
-  const std::atomic_ref target(*address);
-  T seen = target.load();
-  while (seen < value && !target.compare_exchange_weak(seen, value)) {
-  }
-  return seen;
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
