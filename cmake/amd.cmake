@@ -65,8 +65,9 @@ if(hip VERSION_GREATER_EQUAL 7)
   list(APPEND kernel_options --offload-compress)
 endif()
 
-# Format 2 is the one that every such runtime unpacks.
-list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env COMPRESSED_BUNDLE_FORMAT_VERSION=2 HIP_COMPILE_CXX_AS_HIP=0)
+# Format 2 is the one that every such runtime unpacks. ccache cannot see which headers went into a compressed bundle, and
+# in its direct mode would return stale objects.
+list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env COMPRESSED_BUNDLE_FORMAT_VERSION=2 HIP_COMPILE_CXX_AS_HIP=0 CCACHE_NODIRECT=1)
 
 function(rook_kernel_sources)
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${kernel_options}")

@@ -15,7 +15,7 @@ from code_objects import PLAIN_BUNDLE, Kernel, Tools, bundles, code_objects, ker
 
 TYPES = ("float", "double", "Complex<float>", "Complex<double>", "Half", "Bfloat16", "signed char")
 # The kernels whose blocks may hand data to each other. The rules of that must not pass for want of anything to check.
-SIGNALLING = ("Reduce<", "Gemv<", "TriangleTiles<", "SolveInSteps<", "TrsmBlock<", "Staged<", "Direct<")
+SIGNALLING = ("Reduce<", "Gemv<", "TriangleTiles<", "SolveInSteps<", "TrsmBlock<", "Staged<", "Direct<", "cdna::Pipelined<")
 
 
 def instructions(prefix: str, f32: str, f64: str, f16: str, bf16: str, i8: str) -> dict[str, str]:
@@ -41,8 +41,8 @@ EXPECTED = {
 
 def gemm_parts(kernel: Kernel) -> tuple[str, str, bool] | None:
     """A tiled kernel's loop and type, and whether it claims a matrix instruction."""
-    found = re.match(rf"(Staged|Direct|TrsmBlock)<({'|'.join(TYPES)}), ", kernel.name)
-    return (found[1], found[2], bool(re.search("Mfma|Wmma", kernel.name))) if found else None
+    found = re.match(rf"(?:cdna::)?(Staged|Pipelined|Direct|TrsmBlock)<({'|'.join(TYPES)}), ", kernel.name)
+    return (found[1], found[2], bool(re.search("Mfma|Wmma|Pipelined", kernel.name))) if found else None
 
 
 def faults_of(kernel: Kernel, target: str, expected: dict[str, str]) -> Iterator[str]:
@@ -77,8 +77,8 @@ def faults_on(target: str, built: list[Kernel], is_whole: bool) -> Iterator[str]
     for kernel in sorted(built, key=lambda each: each.name):
         yield from (f"{kernel.name} {fault}" for fault in faults_of(kernel, target, expected))
     present = {gemm_parts(kernel) for kernel in built}
-    for loop in ("Staged", "Direct") if is_whole else ():
-        for element in TYPES:
+    for element in TYPES if is_whole else ():
+        for loop in "Direct", "Pipelined" if "mfma" in expected.get(element, "") else "Staged":
             if (loop, element, element in expected) not in present:
                 yield f"no {loop} kernel for {element} uses {expected.get(element, 'FMA')}"
 

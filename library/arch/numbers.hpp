@@ -108,8 +108,9 @@ template <class To, class From> ROOK_ANYWHERE To convert(From x) {
     return bits_as<Half>(static_cast<_Float16>(static_cast<float>(x)));
   } else if constexpr (std::is_same_v<To, Bfloat16>) {
     const auto bits = bits_as<std::uint32_t>(static_cast<float>(x));
-    const bool is_nan = (bits & 0x7fffffffU) > 0x7f800000U;
-    return {static_cast<std::uint16_t>((is_nan ? bits | 0x400000U : bits + 0x7fffU + (bits >> 16 & 1)) >> 16)};
+    const std::uint32_t quiet = bits | 0x400000U,
+                        rounded = bits + 0x7fffU + (bits >> 16 & 1);  // both, to spare a branch
+    return {static_cast<std::uint16_t>((std::isnan(static_cast<float>(x)) ? quiet : rounded) >> 16)};
 #endif
   } else {
     return static_cast<To>(x);

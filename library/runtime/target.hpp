@@ -35,6 +35,7 @@ struct Tuning {
   // clang-format on
   MainloopCosts own_mainloop{};
   double memory_bytes = 17.5, cache_bytes = 300;
+  double unshared_bytes = 24;  // that no other block loads at about the same time
   double pack_launch = 5000, packed_bytes = 7;
   double fixup_latency = 2400, fixup_bytes = 81, partial_bytes = 13.4;
   double k_wave_busy = 130, lone_wave_slowdown = 6.4;  // of the direct mainloop

@@ -20,6 +20,17 @@ using NativeHalf = _Float16;
 using NativeBfloat16 = __bf16;
 #endif
 
+// Both halves in a word times a power of two.
+ROOK_DEVICE std::uint32_t halves_times(std::uint32_t word, float factor) {
+  auto pair = bits_as<Registers<NativeHalf, 2>>(word);
+#ifdef ROOK_HOST
+  repeat<2>([&](int i) { pair[i] = convert<Half>(convert<float>(pair[i]) * factor); });
+#else
+  pair *= static_cast<NativeHalf>(factor);
+#endif
+  return bits_as<std::uint32_t>(pair);
+}
+
 // All our AMD instructions are 16 x 16, the shape that AMD finds to draw the least power. They are given b as their A
 // and a as their B. That transposes their result, so that neighbouring lanes hold neighbouring rows of d:
 //   row 0    0:0  0:1  0:2  0:3  16:0  16:1 ...    as lane:index, for MFMA in 32 bits. In the other instructions only
@@ -36,17 +47,25 @@ template <class T, int Lanes, int Depth, int KLanes> struct AmdSquare {
   static ROOK_DEVICE int k_lane(int lane) { return lane / 16 % k_lanes; }
   static ROOK_DEVICE int sum_row(int lane, int) { return lane % 16; }
 
-  // Calls `builtin(b, a, d)` as often as it takes to use up the words, as operands of its type.
-  template <class Operand>
-  static ROOK_DEVICE void apply(const Input (&a)[depth], const Input (&b)[depth], Sum (&d)[sums], auto builtin) {
-    constexpr int count = depth * sizeof(Input) / sizeof(Operand);
+  // Calls `builtin(b, a, d)` as often as it takes to use up the fragments, as operands of its type.
+  template <class Operand, class Fragment>
+  static ROOK_DEVICE Sums apply(const Fragment& a, const Fragment& b, Sums d, auto builtin) {
+    constexpr int operand_bytes = sizeof(Operand), count = sizeof(Fragment) / operand_bytes;
     struct Operands {
       Operand parts[count];
     };
     const auto x = bits_as<Operands>(a), y = bits_as<Operands>(b);
-    auto result = bits_as<Sums>(d);
-    repeat<count>([&](int i) { result = builtin(y.parts[i], x.parts[i], result); });
-    repeat<sums>([&](int i) { d[i] = result[i]; });
+    repeat<count>([&](int i) { d = builtin(y.parts[i], x.parts[i], d); });
+    return d;
+  }
+
+  template <class Operand, class Fragment>
+  static ROOK_DEVICE void apply(const Fragment& a, const Fragment& b, Sum (&d)[sums], auto builtin) {
+    assign(d, apply<Operand>(a, b, bits_as<Sums>(d), builtin));
+  }
+
+  static ROOK_DEVICE void assign(Sum (&d)[sums], const Sums& values) {
+    repeat<sums>([&](int i) { d[i] = values[i]; });
   }
 };
 

@@ -9,6 +9,7 @@ namespace rook {
 template <class T> struct Mfma : AmdSquare<T, 64, sizeof(T) < 4 ? 4 : 1, 4> {
   using Input = Word<T>;
   using Sum = Arithmetic<T>;
+  using Sums = Registers<Sum, 4>;
   static constexpr const char* name = "mfma";
   static constexpr MatrixUnit unit = MatrixUnit::mfma;
   static constexpr int depth = sizeof(T) < 4 ? 4 : 1;
@@ -24,18 +25,20 @@ template <class T> struct Mfma : AmdSquare<T, 64, sizeof(T) < 4 ? 4 : 1, 4> {
     issue(a[0], b, d);
   }
 
- private:
-#define ROOK_MFMA(NAME, ...)         \
-  Mfma::template apply<__VA_ARGS__>( \
+#define ROOK_MFMA(NAME, ...)                \
+  return Mfma::template apply<__VA_ARGS__>( \
       a, b, d, [](auto x, auto y, auto sums) { return __builtin_amdgcn_mfma_##NAME(x, y, sums, 0, 0, 0); })
 
+  // d + a b^T, for fragments of any length that the instruction divides. On CDNA2 it flushes 16-bit subnormals.
   // The family is a constant on a GPU, so the compiler never meets an instruction that its target lacks.
-  static ROOK_DEVICE void issue(const Input (&a)[depth], const Input (&b)[depth], Sum (&d)[4]) {
+  template <class Fragment> static ROOK_DEVICE Sums add(const Fragment& a, const Fragment& b, Sums d) {
 #if defined(ROOK_HOST) || defined(__gfx950__)  // older compilers do not know these
-    if (target_family().generation == 4) {
-      if constexpr (std::is_same_v<T, Half>) return ROOK_MFMA(f32_16x16x32_f16, Registers<NativeHalf, 8>);
-      if constexpr (std::is_same_v<T, Bfloat16>) return ROOK_MFMA(f32_16x16x32_bf16, Registers<NativeBfloat16, 8>);
-      if constexpr (sizeof(T) == 1) return ROOK_MFMA(i32_16x16x64_i8, Registers<int, 4>);
+    if constexpr (sizeof(Fragment) == 16) {
+      if (target_family().generation == 4) {
+        if constexpr (std::is_same_v<T, Half>) ROOK_MFMA(f32_16x16x32_f16, Registers<NativeHalf, 8>);
+        if constexpr (std::is_same_v<T, Bfloat16>) ROOK_MFMA(f32_16x16x32_bf16, Registers<NativeBfloat16, 8>);
+        if constexpr (sizeof(T) == 1) ROOK_MFMA(i32_16x16x64_i8, Registers<int, 4>);
+      }
     }
 #endif
     if constexpr (std::is_same_v<T, double>) {
@@ -57,6 +60,11 @@ template <class T> struct Mfma : AmdSquare<T, 64, sizeof(T) < 4 ? 4 : 1, 4> {
   }
 
 #undef ROOK_MFMA
+
+ private:
+  static ROOK_DEVICE void issue(const Input (&a)[depth], const Input (&b)[depth], Sum (&d)[4]) {
+    Mfma::assign(d, add(a, b, bits_as<Sums>(d)));
+  }
 
   // Whether any of the lane's elements is too small for CDNA2: a subnormal half, or a bfloat16 below 2^-56. Products of
   // larger ones, and their sums, are multiples of the least normal float.

@@ -18,8 +18,9 @@ class Divisor {
     Size quotient, remainder;
   };
 
-  ROOK_ANYWHERE Result divide(Size dividend) const {
-    if ((dividend | value) >> 31 != 0) return {dividend / value, dividend % value};
+  // A 32-bit `Index` promises that both numbers are below 2^31.
+  template <class Index = Size> ROOK_ANYWHERE Result divide(Size dividend) const {
+    if (sizeof(Index) > 4 && (dividend | value) >> 31 != 0) return {dividend / value, dividend % value};
     const auto narrow = static_cast<unsigned>(dividend);
     const unsigned quotient = (static_cast<unsigned>(std::uint64_t{narrow} * multiplier_ >> 32) + narrow) >> shift_;
     return {quotient, narrow - quotient * static_cast<unsigned>(value)};

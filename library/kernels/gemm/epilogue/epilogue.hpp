@@ -32,7 +32,8 @@ template <class Tile>
 concept Vectorized = Tile::vector_width > 1;
 
 // A single complex number is aligned only as its parts are.
-template <class T, int Width> struct alignas(Width == 1 ? alignof(T) : alignof(Vec<T, Width>)) RowVector {
+template <class T, int Width, bool AnyAlignment>
+struct alignas(Width == 1 || AnyAlignment ? alignof(T) : alignof(Vec<T, Width>)) RowVector {
   T rows[Width];
 };
 
@@ -42,11 +43,8 @@ template <class Tile> class OutputWindow {
 
  public:
   // `row` and `column` are those of the wave's tile.
-  ROOK_DEVICE OutputWindow(const Product& product, Size member, Size row, Size column)
-      : product(product),
-        member_(member),
-        row_(row + Tile::row(lane_index(), 0)),
-        column_(column + Tile::column(lane_index(), 0)) {
+  ROOK_DEVICE OutputWindow(const Product& product, Size member, Size row, Size column, int lane = lane_index())
+      : product(product), member_(member), row_(row + Tile::row(lane, 0)), column_(column + Tile::column(lane, 0)) {
     const Triangle& written = product.written;
     const bool is_lower = written.fill == rocblas_fill_lower;
     const Size last_row = row + Tile::rows - 1, last_column = column + Tile::columns - 1;
@@ -61,7 +59,8 @@ template <class Tile> class OutputWindow {
       if constexpr (Vectorized<Tile>) {
         constexpr int width = Tile::vector_width;
         const bool has_whole_vectors = (matrix.step | product.m) % width == 0 && product.written.is_full();
-        if (has_whole_vectors && is_aligned(corner, alignof(RowVector<Out, width>)))
+        if (Tile::takes_any_alignment ? is_inside || has_whole_vectors
+                                      : has_whole_vectors && is_aligned(corner, alignof(Vec<Out, width>)))
           return walk<Inside, Slices, width>(corner, matrix.step, action, slice);
       }
       walk<Inside, Slices, 1>(corner, matrix.step, action, slice);
@@ -95,9 +94,15 @@ template <class Tile> class OutputWindow {
         const bool exists =
             Inside || (down < rows && across < columns && static_cast<unsigned>(down - across - least) <= range);
         Out* address = corner + Tile::column(0, i) * step + down;
-        if (down % Width == 0) action(first + i, reinterpret_cast<RowVector<Out, Width>*>(address), exists);
+        if (down % Width == 0)
+          action(first + i, reinterpret_cast<RowVector<Out, Width, takes_any_alignment()>*>(address), exists);
       });
     });
+  }
+
+  static constexpr bool takes_any_alignment() {
+    if constexpr (Vectorized<Tile>) return Tile::takes_any_alignment;
+    return false;
   }
 
   static constexpr int far = 1 << 20;
@@ -123,8 +128,9 @@ template <class Tile> struct Epilogue {
   // a branch of its own, which the compiler does not move loads across.
   ROOK_DEVICE void add_c(const Scalars<T>& scalars, const OutputWindow<Tile>& window) {
     constexpr int slices = sizeof(values) < 512 ? 1 : 2;
-    const auto add = [&]<class Out, int Width>(int i, const RowVector<Out, Width>* address, bool exists) {
-      const auto vector = exists ? *address : RowVector<Out, Width>{};
+    const auto add = [&]<class Out, int Width, bool Any>(int i, const RowVector<Out, Width, Any>* address,
+                                                         bool exists) {
+      const auto vector = exists ? *address : RowVector<Out, Width, Any>{};
       repeat<Width>(
           [&](int h) { below(i, h) = scaled_add(scalars.beta, convert<Value>(vector.rows[h]), below(i, h)); });
     };
@@ -141,8 +147,8 @@ template <class Tile> struct Epilogue {
         repeat<Tile::count>([&](int i) { values[i].im = window.is_on_diagonal(i) ? 0 : values[i].im; });
       }
     }
-    const auto put = [&]<class Out, int Width>(int i, RowVector<Out, Width>* address, bool exists) {
-      RowVector<Out, Width> vector;
+    const auto put = [&]<class Out, int Width, bool Any>(int i, RowVector<Out, Width, Any>* address, bool exists) {
+      RowVector<Out, Width, Any> vector;
       repeat<Width>([&](int h) { vector.rows[h] = convert<Out>(below(i, h)); });
       if (exists) *address = vector;
     };

@@ -19,6 +19,7 @@ template <class T, class I, int Rows, int Columns, int Width = 1> struct WaveTil
   static constexpr int adjacent = adjacent_rows<I>, in_group = down * I::sums * adjacent;
   static constexpr int vector_width = Width,
                        next_row = I::sums / I::a_rows;  // from an accumulator to the one below it in its vector
+  static constexpr bool takes_any_alignment = false;    // for those vectors
   static_assert(Rows % I::rows == 0 && Columns % I::columns == 0 && a_rows % Width == 0);
 
   static ROOK_DEVICE int vectorized(unsigned row) {

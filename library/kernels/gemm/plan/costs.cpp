@@ -41,8 +41,12 @@ double mainloop_clocks(const Problem& problem, const Plan& plan) {
     return overlapped(busy, std::max(rounds * lifetime(steps), lifetime(most_steps)));
   };
   const KSplit& split = plan.split;
-  return phase(plan.tiles() - split.tiles, plan.tile_steps(), 1) +
-         phase(split.workers, split.steps, split.is_stream_k ? 2 : 1);
+  double last_round = phase(split.workers, split.steps, split.is_stream_k ? 2 : 1);
+  if (split.is_stream_k) {  // its workers are at different k, and share nothing in the cache
+    const double bytes = real(split.steps * plan.kernel->occupancy) * step_bytes(problem, plan);
+    last_round = std::max(last_round, bytes / problem.tuning().unshared_bytes);
+  }
+  return phase(plan.tiles() - split.tiles, plan.tile_steps(), 1) + last_round;
 }
 
 double fixup_clocks(const Problem& problem, const Plan& plan) {

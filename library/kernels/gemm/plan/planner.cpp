@@ -51,7 +51,8 @@ std::optional<Plan> with_split(const Problem& problem, Plan plan, int digit) {
   const Size slot_bytes = Size{plan.tile().m} * plan.tile().n * plan.kernel->accumulator_bytes;
   const Size most_slots = (problem.room - plan.input_bytes()) / slot_bytes, steps = plan.tile_steps();
   if (digit == stream_k) {
-    if (tiles == at_once || steps < 2 || problem.has_zeros()) return {};
+    constexpr int least_steps = 4;  // of a worker; with fewer, split-K is as even and has fewer partial sums
+    if (tiles == at_once || tiles * steps < least_steps * at_once || problem.has_zeros()) return {};
     plan.split = KSplit::stream_k(tiles, steps, at_once);
   } else {
     const Size workers[] = {2 * tiles, at_once / 4, at_once / 3, at_once / 2, at_once, 2 * at_once, 3 * at_once};

@@ -51,8 +51,8 @@ class SplitKSchedule {
 
   ROOK_ANYWHERE WorkItem operator[](Size index) const {
     WorkItem item{.end_step = tile_steps};
-    if (index >= whole_tiles) item = split_item(index - whole_tiles);
-    return order.placed(item, lesser(index, whole_tiles) + item.split_tile);
+    if (index >= whole_tiles) item = split_item<Size>(index - whole_tiles);
+    return order.placed<Size>(item, lesser(index, whole_tiles) + item.split_tile);
   }
 
   TileOrder order;
@@ -62,8 +62,8 @@ class SplitKSchedule {
   int counters_in_tile = 0;
 
  protected:
-  ROOK_ANYWHERE WorkItem split_item(Size worker) const {
-    const auto [split, tile] = split_tiles_.divide(worker);
+  template <class Index> ROOK_ANYWHERE WorkItem split_item(Size worker) const {
+    const auto [split, tile] = split_tiles_.divide<Index>(worker);
     return {.first_step = split * worker_steps_,
             .end_step = lesser(tile_steps, (split + 1) * worker_steps_),
             .split = static_cast<int>(split),
@@ -94,17 +94,20 @@ class StreamKSchedule : public SplitKSchedule {
     if (is_stream_k_) items += split.workers;
   }
 
-  ROOK_ANYWHERE WorkItem operator[](Size index) const {
+  ROOK_ANYWHERE WorkItem operator[](Size index) const { return at<Size>(index); }
+
+  // A 32-bit `Index` promises that the counts of tiles, and of all split steps, are below 2^31.
+  template <class Index> ROOK_ANYWHERE WorkItem at(Size index) const {
     WorkItem item{.end_step = tile_steps};
     if (index < whole_tiles) {
-      index = by_chiplet(index, whole_share_);
+      index = by_chiplet<Index>(index, whole_share_);
     } else {
       const bool is_second = index >= workers;
-      const Size worker = by_chiplet((is_second ? 2 * workers - 1 - index : index) - whole_tiles, split_share_);
-      item = is_stream_k_ ? streamed_item(worker, is_second) : split_item(worker);
+      const Size worker = by_chiplet<Index>((is_second ? 2 * workers - 1 - index : index) - whole_tiles, split_share_);
+      item = is_stream_k_ ? streamed_item<Index>(worker, is_second) : split_item<Index>(worker);
       index = whole_tiles + item.split_tile;
     }
-    return order.placed(item, index);
+    return order.placed<Index>(item, index);
   }
 
   // For one of `running` workers, which may be fewer than `workers`. Every other round runs backwards through them. So
@@ -119,18 +122,18 @@ class StreamKSchedule : public SplitKSchedule {
 
  private:
   // The chiplets get blocks in turn. This gives each a share of consecutive tiles, whose rows its cache then holds.
-  ROOK_ANYWHERE Size by_chiplet(Size index, Size share) const {
+  template <class Index> ROOK_ANYWHERE Size by_chiplet(Size index, Size share) const {
     if (chiplets_.value == 1) return index;
-    const auto [turn, chiplet] = chiplets_.divide(index);
+    const auto [turn, chiplet] = chiplets_.divide<Index>(index);
     return turn < share ? chiplet * share + turn : index;
   }
 
-  ROOK_ANYWHERE WorkItem streamed_item(Size worker, bool is_second) const {
-    const Size tile = by_tile_.divide(worker * worker_steps_).quotient + (is_second ? 1 : 0);
+  template <class Index> ROOK_ANYWHERE WorkItem streamed_item(Size worker, bool is_second) const {
+    const Size tile = by_tile_.divide<Index>(worker * worker_steps_).quotient + (is_second ? 1 : 0);
     const Size tile_start = tile * tile_steps, start = worker * worker_steps_ - tile_start;
     if (tile >= split_tiles_.value || start + worker_steps_ <= 0) return {.splits = 0};
-    const Size first_worker = by_worker_.divide(tile_start).quotient;
-    const Size last_worker = by_worker_.divide(tile_start + tile_steps - 1).quotient;
+    const Size first_worker = by_worker_.divide<Index>(tile_start).quotient;
+    const Size last_worker = by_worker_.divide<Index>(tile_start + tile_steps - 1).quotient;
     return {.first_step = greater<Size>(start, 0),
             .end_step = lesser(start + worker_steps_, tile_steps),
             .split = static_cast<int>(worker - first_worker),

@@ -80,18 +80,20 @@ class TileOrder {
   }
 
   // Gives an item the place of the tile with that number, and takes the zeros out of its range.
-  ROOK_ANYWHERE WorkItem placed(WorkItem item, Size number) const {
+  template <class Index> ROOK_ANYWHERE WorkItem placed(WorkItem item, Size number) const {
     item.member = number;
     if (tiles_in_member.value == 1 && !has_zeros) return item;
-    const auto [member, tile] = tiles_in_member.divide(number);
+    const auto [member, tile] = tiles_in_member.divide<Index>(number);
     const bool longest_is_last = nonzero_.fill == rocblas_fill_lower;
-    const auto [band, in_band] = tiles_in_band_.divide(longest_is_last ? tiles_in_member.value - 1 - tile : tile);
-    const auto [across, down] = (band == last_band_ ? last_band_height_ : band_height_).divide(in_band);
+    const auto [band, in_band] =
+        tiles_in_band_.divide<Index>(longest_is_last ? tiles_in_member.value - 1 - tile : tile);
+    const Divisor& height = band == last_band_ ? last_band_height_ : band_height_;
+    const auto [across, down] = height.divide<Index>(in_band);
     item.member = member;
     item.row = (band * band_height_.value + down) * tile_m_;
     item.column = across * tile_n_;
-    if (folded_ != rocblas_fill_full) unfold(item);
-    if (has_zeros) skip_zeros(item);
+    if (folded_ != rocblas_fill_full) unfold<Index>(item);
+    if (has_zeros) skip_zeros<Index>(item);
     return item;
   }
 
@@ -99,9 +101,9 @@ class TileOrder {
   bool has_zeros = false;  // so that even whole tiles may have fewer than all steps
 
  private:
-  ROOK_ANYWHERE void unfold(WorkItem& item) const {
-    const auto [i, row] = side_.divide(item.row);
-    const auto [j, column] = side_.divide(item.column);
+  template <class Index> ROOK_ANYWHERE void unfold(WorkItem& item) const {
+    const auto [i, row] = side_.divide<Index>(item.row);
+    const auto [j, column] = side_.divide<Index>(item.column);
     const Size extra = 1 - squares_ % 2;  // an even number of squares folds into one more row
     const bool stays = i >= j + extra, is_lower = folded_ == rocblas_fill_lower;
     const Size larger = stays ? i - extra : squares_ - 1 - i, smaller = stays ? j : squares_ - j - extra;
@@ -109,9 +111,9 @@ class TileOrder {
     item.column = (is_lower ? smaller : larger) * side_.value + column;
   }
 
-  ROOK_ANYWHERE void skip_zeros(WorkItem& item) const {
+  template <class Index> ROOK_ANYWHERE void skip_zeros(WorkItem& item) const {
     const Size diagonal = (zeros_in_b_ ? item.column : item.row) - nonzero_.offset;  // the k of the tile's first row
-    const auto steps_before = [&](Size k) { return tile_k_.divide(greater<Size>(k, 0)).quotient; };
+    const auto steps_before = [&](Size k) { return tile_k_.divide<Index>(greater<Size>(k, 0)).quotient; };
     if (nonzero_.fill == rocblas_fill_upper) {
       item.first_step = greater(item.first_step, steps_before(diagonal));
     } else {
