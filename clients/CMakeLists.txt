@@ -76,6 +76,7 @@ elseif(ROOK_BACKEND STREQUAL "host")
     add_posed_test(rocblas-test-${chip}-gemm ${chip} ${engine})
     add_posed_test(rocblas-test-${chip}-rest ${chip} -${engine}:SampleCoverage.* CONFIGURATIONS all)
   endforeach()
+  add_posed_test(rocblas-test-chiplets MI300X "Sample.*")
   # A change of these choices must be meant, and timed.
   add_test(NAME recorded-plans COMMAND sh -c [["$0" --plan --cases "$1" | tail -n +3 | diff "$2" -]]
     $<TARGET_FILE:rocblas-bench> ${CMAKE_CURRENT_SOURCE_DIR}/bench/cases.txt ${CMAKE_CURRENT_SOURCE_DIR}/test/plans-H200.txt)

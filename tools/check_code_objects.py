@@ -15,7 +15,8 @@ from code_objects import PLAIN_BUNDLE, Kernel, Tools, bundles, code_objects, ker
 
 TYPES = ("float", "double", "Complex<float>", "Complex<double>", "Half", "Bfloat16", "signed char")
 # The kernels whose blocks may hand data to each other. The rules of that must not pass for want of anything to check.
-SIGNALLING = ("Reduce<", "Gemv<", "TriangleTiles<", "SolveInSteps<", "TrsmBlock<", "Staged<", "Direct<", "cdna::Pipelined<")
+SIGNALLING = ("Reduce<", "Gemv<", "TriangleTiles<", "SolveInSteps<", "TrsmBlock<", "Staged<", "Direct<",
+              "cdna::Pipelined<")
 
 
 def instructions(prefix: str, f32: str, f64: str, f16: str, bf16: str, i8: str) -> dict[str, str]:

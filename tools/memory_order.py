@@ -25,7 +25,8 @@ class State(Flag):
 def awaits_stores(instruction: Instruction, target: str) -> bool:
     opcode, operands, _ = instruction
     if target.startswith("gfx12"):
-        return opcode in ("s_wait_storecnt", "s_wait_storecnt_dscnt") and int(operands, 0) >> (8 * ("ds" in opcode)) == 0
+        shift = 8 if "ds" in opcode else 0
+        return opcode in ("s_wait_storecnt", "s_wait_storecnt_dscnt") and int(operands, 0) >> shift == 0
     if target.startswith("gfx1"):
         return (opcode, operands) == ("s_waitcnt_vscnt", "null, 0x0")
     return opcode == "s_waitcnt" and "vmcnt(0)" in operands

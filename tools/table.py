@@ -55,7 +55,7 @@ class Argument:
 
 @dataclass(frozen=True)
 class PrivateForms:
-    """The function templates that rocSOLVER imports. They take the public arguments, with an offset for each operand."""
+    """The function templates that rocSOLVER imports. They take the public arguments, and operands' offsets."""
 
     types: str  # the letters of the instances
     wide: bool = False  # there are _64 forms too

@@ -475,6 +475,25 @@ TEST(GemmFaults, SixteenBitSubnormalsSurviveOnEveryPlan) {
   }
 }
 
+// gfx90a scales halves by what it sees in one step of k. A value that would then overflow may lie in any step.
+TEST(GemmFaults, LargeHalvesAmongSubnormalsOnEveryPlan) {
+  const Handle handle;
+  for (const double large : {15.0, 63.0, 64.0, -65504.0}) {
+    for (const int64_t place : {3, 159}) {
+      const auto value = [&](int64_t row, int64_t k) {
+        if (row % 2 == 0) return k == 70 ? 0x1p-24 : 0;
+        return k == place ? large : 0;
+      };
+      Trial trial(with(problem("gemm_ex", "hhsss"), {{"m", 40}, {"n", 40}, {"k", 160}}),
+                  [&](Slot slot, int64_t i, int64_t j, Value) { return slot == Slot::a ? value(i, j) : 0x1p-20; });
+      for_each_plan(handle, trial, [&] {
+        check(trial.run(handle));
+        expect_product(trial, [&](int64_t i, int64_t) { return (i % 2 == 0 ? 0x1p-24 : large) * 0x1p-20; });
+      });
+    }
+  }
+}
+
 TEST(GemmFaults, EmptySumStillScalesC) {
   Problem p = problem("gemm", "s");
   p.beta = 2;

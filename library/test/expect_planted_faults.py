@@ -1,4 +1,4 @@
-"""Runs the code object check that the arguments name, which must find each fault of planted_faults.hip on each target."""
+"""Runs the code object check that the arguments name, which must find each planted fault on each target."""
 
 import re
 import subprocess
