@@ -39,7 +39,7 @@ Chip examine(int device) {
           .target = &target_of(family),
           .multiprocessors = properties.multiProcessorCount,
           .has_clusters = is_cuda && family.has_wgmma,
-          .maps_memory = name.starts_with("sm_"),
+          .maps_memory = !name.starts_with("gfx"),
           .updates_forget_objects = name.starts_with("gfx"),
           .cache_bytes = properties.l2CacheSize,
           .max_blocks = properties.maxGridSize[0]};

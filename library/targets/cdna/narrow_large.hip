@@ -7,7 +7,8 @@ constexpr cdna::CdnaShape tiles[] = {
     // The largest that fit the registers, where loads and LDS are the limit.
     {.id = 25, .types = in::halves, .m = 256, .n = 224, .down = 4, .across = 2, .occupancy = 1, .on = {3, 3}},
     {.id = 26, .types = in::narrow, .m = 256, .n = 160, .down = 4, .across = 2, .occupancy = 1, .on = {3, 3}},
-    {.id = 27, .types = in::narrow, .m = 256, .n = 192, .down = 4, .across = 2, .occupancy = 1, .on = {4, 4}},
+    {.id = 27, .types = in::halves, .m = 256, .n = 192, .down = 4, .across = 2, .occupancy = 1, .on = {4, 4}},
+    {.id = 29, .types = in::i8, .m = 256, .n = 128, .down = 4, .across = 2, .occupancy = 1, .on = {4, 4}},
     // Two blocks hide each other's starts and ends.
     {.id = 28, .types = in::narrow, .m = 128, .n = 128, .down = 2, .across = 2, .occupancy = 2},
 };
