@@ -11,6 +11,9 @@ endif()
 set(amd_targets gcn cdna rdna)
 set(cuda_targets sm80 sm90)
 set(host_targets ${amd_targets} ${cuda_targets})
+if(ROOK_SANITIZE STREQUAL "thread")
+  set(host_targets gcn rdna) # which serve the CPU, the only chip that its tests pose as
+endif()
 
 set(folders generic ${${ROOK_BACKEND}_targets})
 list(TRANSFORM folders PREPEND targets/)

@@ -209,6 +209,7 @@ TEST(GraphMemory, TwoGraphsOfAHandleRunAtOnce) {
   std::array sets{trials_that_share_memory(), trials_that_share_memory()};
   const std::array streams{make_stream(), make_stream()};
   std::vector<Instance> instances;
+  instances.reserve(sets.size());
   for (const auto& trials : sets) {
     instances.push_back(instantiate(capture(handle.stream(), [&] {
       for (const Trial& trial : trials) check(trial.run(handle));

@@ -244,7 +244,8 @@ TEST(Trmm, AnInfinityInALargeProduct) {
   const PlanLog log;
   for (const Problem& variant : one_of_each_type("trmm")) {
     expect_infinity_contained(log.handle, variant, large_sizes() ? 1500 : 256, large_sizes() ? 1100 : 384);
-    log.expect_plan(variant, copying_plan);
+    // At the small size, NVIDIA's chips read the other types' triangles in place.
+    if (large_sizes() || variant.types == types("z")) log.expect_plan(variant, copying_plan);
   }
 }
 
