@@ -15,8 +15,6 @@ namespace {
 
 constexpr size_t mebibyte = size_t{1} << 20;
 
-bool is_amd() { return device_name().find("(gfx") != std::string::npos; }
-
 // It works in place, on a copy of its vectors in the workspace.
 Problem trmm_of(int64_t vectors) {
   return with(problem("trmm", "s"), {{"m", large_sizes() ? 256 : 24}, {"n", vectors}});

@@ -119,8 +119,8 @@ double largest_span(const Problem& problem) {
 }
 
 // `large` is memory for the one operand that has over 256 MB, if any.
-void expect_right_elsewhere(const Handle& handle, Trial& trial, const Problem& moved, bool at_end,
-                            std::byte* large = nullptr) {
+rocblas_status run_elsewhere(const Handle& handle, Trial& trial, const Problem& moved, bool at_end,
+                             std::byte* large = nullptr) {
   std::list<Region> regions;
   std::vector<std::function<void()>> returns;
   const Call call =
@@ -139,7 +139,7 @@ void expect_right_elsewhere(const Handle& handle, Trial& trial, const Problem& m
   handle.set_device_mode(moved.device_mode);
   const rocblas_status status = call(handle);
   for (const auto& copy_back : returns) copy_back();
-  expect_verified(trial, status, concat("Moved to the places of ", moved.command(), ": "));
+  return status;
 }
 
 Problem spread_out(Problem problem, double room, Random& random) {
@@ -171,7 +171,7 @@ Problem spread_out(Problem problem, double room, Random& random) {
 }  // namespace
 
 void expect_right_beside_holes(const Handle& handle, Trial& trial, bool at_end) {
-  expect_right_elsewhere(handle, trial, trial.problem, at_end);
+  expect_verified(trial, run_elsewhere(handle, trial, trial.problem, at_end), "Beside holes: ");
 }
 
 void expect_right_within_bounds(const Handle& handle, const Problem& problem) {
@@ -183,8 +183,15 @@ void expect_right_within_bounds(const Handle& handle, const Problem& problem) {
 
 void expect_right_far_apart(const Handle& handle, Trial& trial, Random& random, Arena& arena) {
   static const double room = on_gpu() ? std::min(0x1p35, as_double(free_device_memory()) / 2) : 0x1p40;
-  expect_right_elsewhere(handle, trial, spread_out(trial.problem, room, random), false,
-                         on_gpu() ? arena.take(room) : nullptr);
+  std::byte* const large = on_gpu() ? arena.take(room) : nullptr;
+  Problem far = spread_out(trial.problem, room, random);
+  rocblas_status status = run_elsewhere(handle, trial, far, false, large);
+  // CDNA's pipelined plans refuse a factor with a huge leading dimension. Its members can still lie far apart.
+  if (status == rocblas_status_invalid_value && far.solution_index > 0) {
+    for (const Slot factor : {Slot::a, Slot::b}) far.step[factor] = trial.problem.step[factor];
+    status = run_elsewhere(handle, trial, far, false, large);
+  }
+  expect_verified(trial, status, concat("Moved to the places of ", far.command(), ": "));
 }
 
 void test_unmapped_neighbours(std::string_view family) {

@@ -66,6 +66,8 @@ void expect_right_beside_holes(const Handle& handle, Trial& trial, bool at_end);
 // Runs the problem between guards, which show stray writes, and then beside holes, which show stray reads.
 void expect_right_within_bounds(const Handle& handle, const Problem& problem);
 
+inline bool is_amd() { return device_name().find("(gfx") != std::string::npos; }
+
 // Beside holes, with steps and strides that take offsets past 2^32. On `host` the gaps are unmapped. A GPU has the
 // memory to spread one operand, which it takes from the arena.
 void expect_right_far_apart(const Handle& handle, Trial& trial, Random& random, Arena& arena);
