@@ -32,7 +32,7 @@ template <class Signature> Signature* find_only(std::string_view family) {
 // Every parameter is an integer or a pointer, which Linux's 64-bit ABIs pass alike, and extra ones are not read.
 using Words = std::array<int64_t, 28>;
 template <class... Each>
-[[gnu::no_sanitize("undefined")]] rocblas_status invoke(std::string_view symbol, Each... words) {
+__attribute__((no_sanitize("undefined"))) rocblas_status invoke(std::string_view symbol, Each... words) {
   return find<rocblas_status(Each...)>(symbol)(words...);
 }
 rocblas_status call_with(std::string_view symbol, const Words& words) {
