@@ -45,6 +45,9 @@ set(kernel_options -xhip --rocm-path=${HIP_ROOT} --rocm-device-lib-path=${HIP_BI
   -fno-strict-aliasing -fno-gpu-flush-denormals-to-zero
   -Wno-for-loop-analysis # it misses what a lambda changes
   -Xarch_device -mllvm=-inline-threshold=100000 # a lambda that stays a call takes its captures to memory
+  -Xoffload-linker --discard-all # ten local symbols repeat each kernel's long name
+  -Xarch_device -mllvm=-amdgpu-dpp-combine=false # it has made instructions that do not exist
+  -fno-slp-vectorize # its pairs of registers cost more moves than they save
   -ffp-contract=on # more freedom makes dot-product instructions, which flush subnormals
   -mcumode)        # keeps a block on one of RDNA's paired compute units, next to its LDS
 list(TRANSFORM ROOK_AMD_TARGETS PREPEND --offload-arch= OUTPUT_VARIABLE targets)

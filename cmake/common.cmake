@@ -29,7 +29,7 @@ if(ROOK_SANITIZE)
 endif()
 
 # What `amd` is built for by default, and what `host` poses as having been built for.
-set(ROOK_AMD_TARGETS gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201
+set(ROOK_AMD_TARGETS gfx906 gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201
   gfx9-generic gfx9-4-generic gfx10-1-generic gfx10-3-generic gfx11-generic gfx12-generic)
 
 # Makes a shared library export what a version script lists, and nothing else.

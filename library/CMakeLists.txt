@@ -8,11 +8,11 @@ elseif(NOT ROCBLAS_ABI MATCHES "^[45]$")
 endif()
 
 # The folders of targets/ that each back end has.
-set(amd_targets gcn cdna rdna)
+set(amd_targets amd gcn cdna rdna)
 set(cuda_targets sm80 sm90)
 set(host_targets ${amd_targets} ${cuda_targets})
 if(ROOK_SANITIZE STREQUAL "thread")
-  set(host_targets gcn rdna) # which serve the CPU, the only chip that its tests pose as
+  set(host_targets amd gcn rdna) # which serve the CPU, the only chip that its tests pose as
 endif()
 
 set(folders generic ${${ROOK_BACKEND}_targets})

@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import memory_order
+import streaming_loads
 from code_objects import PLAIN_BUNDLE, Kernel, Tools, bundles, code_objects, kernels
 
 TYPES = ("float", "double", "Complex<float>", "Complex<double>", "Half", "Bfloat16", "signed char")
 # The kernels whose blocks may hand data to each other. The rules of that must not pass for want of anything to check.
-SIGNALLING = ("Reduce<", "Gemv<", "TriangleTiles<", "SolveInSteps<", "TrsmBlock<", "Staged<", "Direct<",
-              "cdna::Pipelined<")
+SIGNALLING = ("Reduce<", "Gemv<", "TriangleTiles<", "SolveInSteps<", "TrsmBlock<", "Direct<", "amd::Pipelined<")
 
 
 def instructions(prefix: str, f32: str, f64: str, f16: str, bf16: str, i8: str) -> dict[str, str]:
@@ -42,8 +42,8 @@ EXPECTED = {
 
 def gemm_parts(kernel: Kernel) -> tuple[str, str, bool] | None:
     """A tiled kernel's loop and type, and whether it claims a matrix instruction."""
-    found = re.match(rf"(?:cdna::)?(Staged|Pipelined|Direct|TrsmBlock)<({'|'.join(TYPES)}), ", kernel.name)
-    return (found[1], found[2], bool(re.search("Mfma|Wmma|Pipelined", kernel.name))) if found else None
+    found = re.match(rf"(?:amd::)?(Pipelined|Direct|TrsmBlock)<(?:\w+::\w+Loop<)?({'|'.join(TYPES)}), ", kernel.name)
+    return (found[1], found[2], bool(re.search("Mfma|Wmma|cdna::", kernel.name))) if found else None
 
 
 def faults_of(kernel: Kernel, target: str, expected: dict[str, str]) -> Iterator[str]:
@@ -61,6 +61,7 @@ def faults_of(kernel: Kernel, target: str, expected: dict[str, str]) -> Iterator
     if any(re.match(r"v_(dual_)?dot2\w*f16", opcode) for opcode in kernel.opcodes):
         yield "has a dot-product instruction, which may flush subnormals"
     yield from sorted(memory_order.faults_of(kernel, target))
+    yield from streaming_loads.faults_of(kernel)
     if kernel.name.startswith(SIGNALLING) and not memory_order.signals_of(kernel):
         yield "has no instruction that is known as a signal"
     if parts := gemm_parts(kernel):
@@ -79,7 +80,7 @@ def faults_on(target: str, built: list[Kernel], is_whole: bool) -> Iterator[str]
         yield from (f"{kernel.name} {fault}" for fault in faults_of(kernel, target, expected))
     present = {gemm_parts(kernel) for kernel in built}
     for element in TYPES if is_whole else ():
-        for loop in "Direct", "Pipelined" if "mfma" in expected.get(element, "") else "Staged":
+        for loop in "Direct", "Pipelined":
             if (loop, element, element in expected) not in present:
                 yield f"no {loop} kernel for {element} uses {expected.get(element, 'FMA')}"
 

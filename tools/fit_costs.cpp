@@ -53,9 +53,9 @@ using Fields = std::vector<std::pair<const char*, double*>>;
 #define FIELD(record, name) {#name, &(record).name}
 
 Fields fields_of(MainloopCosts& costs) {
-  return {FIELD(costs, matrix_share), FIELD(costs, load_bytes),  FIELD(costs, narrow_load), FIELD(costs, step_busy),
-          FIELD(costs, step_latency), FIELD(costs, store_bytes), FIELD(costs, store_slot),  FIELD(costs, item_busy),
-          FIELD(costs, item_latency), FIELD(costs, launch)};
+  return {FIELD(costs, fma_share), FIELD(costs, matrix_share), FIELD(costs, load_bytes),  FIELD(costs, narrow_load),
+          FIELD(costs, step_busy), FIELD(costs, step_latency), FIELD(costs, store_bytes), FIELD(costs, store_slot),
+          FIELD(costs, item_busy), FIELD(costs, item_latency), FIELD(costs, launch)};
 }
 
 Fields fields_of(Tuning& tuning) {
@@ -112,9 +112,9 @@ int main(int count, char** arguments) try {
   if (samples.empty()) throw std::runtime_error("There are no times");
 
   Tuning& tuning = target.tuning;
-  const std::pair<const char*, MainloopCosts*> mainloops[] = {FIELD(tuning, elementwise), FIELD(tuning, direct),
-                                                              FIELD(tuning, streaming), FIELD(tuning, staged),
-                                                              FIELD(tuning, own_mainloop)};
+  const std::pair<const char*, MainloopCosts*> mainloops[] = {
+      FIELD(tuning, elementwise),  FIELD(tuning, direct),       FIELD(tuning, streaming),   FIELD(tuning, staged),
+      FIELD(tuning, own_mainloop), FIELD(tuning, fma_mainloop), FIELD(tuning, lds_mainloop)};
   Fields all = fields_of(tuning);
   for (const auto& [name, costs] : mainloops) std::ranges::copy(fields_of(*costs), std::back_inserter(all));
   const double before = error_of(samples);
@@ -124,8 +124,7 @@ int main(int count, char** arguments) try {
     const auto uses_it = [&, costs = costs](const Sample& sample) {
       return &(tuning.*sample.plan.kernel->costs) == costs;
     };
-    if (std::ranges::any_of(samples, uses_it))
-      fmt::print(".{} = {{.fma_share = {}, {}}},\n", name, costs->fma_share, text_of(fields_of(*costs)));
+    if (std::ranges::any_of(samples, uses_it)) fmt::print(".{} = {{{}}},\n", name, text_of(fields_of(*costs)));
   }
   fmt::print("{}\n", text_of(fields_of(tuning)));
 } catch (const Error&) {

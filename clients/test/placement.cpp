@@ -184,13 +184,8 @@ void expect_right_within_bounds(const Handle& handle, const Problem& problem) {
 void expect_right_far_apart(const Handle& handle, Trial& trial, Random& random, Arena& arena) {
   static const double room = on_gpu() ? std::min(0x1p35, as_double(free_device_memory()) / 2) : 0x1p40;
   std::byte* const large = on_gpu() ? arena.take(room) : nullptr;
-  Problem far = spread_out(trial.problem, room, random);
-  rocblas_status status = run_elsewhere(handle, trial, far, false, large);
-  // CDNA's pipelined plans refuse a factor with a huge leading dimension. Its members can still lie far apart.
-  if (status == rocblas_status_invalid_value && far.solution_index > 0) {
-    for (const Slot factor : {Slot::a, Slot::b}) far.step[factor] = trial.problem.step[factor];
-    status = run_elsewhere(handle, trial, far, false, large);
-  }
+  const Problem far = spread_out(trial.problem, room, random);
+  const rocblas_status status = run_elsewhere(handle, trial, far, false, large);
   expect_verified(trial, status, concat("Moved to the places of ", far.command(), ": "));
 }
 

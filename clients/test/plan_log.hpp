@@ -8,7 +8,7 @@
 namespace rook::client {
 
 // The mainloops that cannot read a triangle where it lies.
-constexpr const char* copying_plan = "gemm_(direct|staged|hopper|pipelined)_.*";
+constexpr const char* copying_plan = "gemm_(direct|staged|hopper|woven|simple)_.*";
 
 // A handle whose internal log is read back. It reads the environment as any new handle does.
 class PlanLog {

@@ -1,12 +1,20 @@
-// Loads with a hint to the L2 cache, which only NVIDIA GPUs get. For kernel files only.
+// How each chip likes its loads, and hints to its caches. For kernel files only.
 #pragma once
 
-#include "arch/portability.hpp"
+#include "arch/compiler_hints.hpp"
 
 namespace rook {
 
 // The widest access.
 using Wide = Vec<std::uint32_t, 4>;
+
+// On NVIDIA GPUs a condition on a load is free. AMD's compiler branches around the load and waits for it at once, so
+// there whole tiles get code of their own, and longer ones repay its cost. `host` takes AMD's way.
+#ifdef ROOK_CUDA
+inline constexpr bool branches_around_loads = false;
+#else
+inline constexpr bool branches_around_loads = true;
+#endif
 
 // A load that has the L2 cache fetch 256 bytes. Misaligned waves would otherwise ask memory for odd halves of lines.
 struct ReadAround {
@@ -30,10 +38,10 @@ struct ReadAround {
   }
 };
 
-// Loads from device memory. What is `passing` through leaves the cache first, so that other data can stay.
-class HintedLoad {
+// Wide accesses of device memory. What is `passing` through leaves the caches first, so that other data can stay.
+class CacheHint {
  public:
-  ROOK_DEVICE explicit HintedLoad([[maybe_unused]] bool passing) {
+  ROOK_DEVICE explicit CacheHint(bool passing = false) : passing_(passing) {
 #if __CUDA_ARCH__ >= 800
     asm("{ .reg .pred p; setp.ne.u32 p, %1, 0;\n"
         "  @p createpolicy.fractional.L2::evict_first.b64 %0;\n"
@@ -43,6 +51,16 @@ class HintedLoad {
 #endif
   }
 
+  // Calls action(hint). On AMD GPUs the hint is part of an instruction, so each case gets code of its own.
+  static ROOK_DEVICE void with(bool passing, auto&& action) {
+#ifdef __AMDGCN__
+    if (!passing) return action(CacheHint(false));
+    keep_order();  // or the compiler would merge the two, and drop the hint
+#endif
+    action(CacheHint(passing));
+    keep_order();
+  }
+
   ROOK_DEVICE Wide operator()(const Wide* address) const {
 #if __CUDA_ARCH__ >= 800
     Wide words;
@@ -50,12 +68,25 @@ class HintedLoad {
                  : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
                  : "l"(address), "l"(policy_));
     return words;
+#elif defined(__AMDGCN__)
+    return passing_ ? bits_as<Wide>(__builtin_nontemporal_load(reinterpret_cast<const Words*>(address))) : *address;
 #else
     return *address;
 #endif
   }
 
+  ROOK_DEVICE void store(Wide* address, const Wide& words) const {
+#ifdef __AMDGCN__
+    if (passing_) return __builtin_nontemporal_store(bits_as<Words>(words), reinterpret_cast<Words*>(address));
+#endif
+    *address = words;
+  }
+
  private:
+#ifdef __AMDGCN__
+  using Words = std::uint32_t __attribute__((ext_vector_type(4)));
+#endif
+  [[maybe_unused]] bool passing_;
   [[maybe_unused]] std::uint64_t policy_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// Each of these returns its argument, and steers one compiler. For kernel files only.
+// Each of these steers one compiler, and changes no value. For kernel files only.
 #pragma once
 
 #include <type_traits>
@@ -33,6 +33,13 @@ template <class T> ROOK_DEVICE T materialized(T value) {
   return value;
 }
 
+// AMD's clang moves no instruction across this.
+ROOK_DEVICE void keep_order() {
+#ifdef __AMDGCN__
+  __builtin_amdgcn_sched_barrier(0);
+#endif
+}
+
 // A copy. A matrix instruction takes its operand from adjacent registers, and NVIDIA's
 // assembler repeats a plain copy into them for every instruction that uses it.
 template <class T> ROOK_DEVICE T in_own_registers(T value) {
@@ -46,7 +53,7 @@ template <class T> ROOK_DEVICE T in_own_registers(T value) {
 }
 
 // Tells both that a pointer read from a pointer array is to device memory.
-template <class T> ROOK_DEVICE T* in_device_memory(T* pointer) {
+template <class T> ROOK_ANYWHERE T* in_device_memory(T* pointer) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(pointer));
 #elif defined(__AMDGCN__)

@@ -63,12 +63,12 @@ inline constexpr Family families[] = {
      .fma = {.f64 = 64, .f32 = 64}, .matrix_unit = MatrixUnit::mfma, .generation = 4,
      .matrix = {.f64 = 64, .f32 = 128, .f16 = 2048, .bf16 = 2048, .i8 = 4096}},
     {.name = "gcn", .targets = {"gfx8", "gfx9"}, .lanes = 64, .line_bytes = 64,
-     .fma = {.f64 = 32, .f32 = 64, .f16 = 32, .bf16 = 32, .i8 = 32}},
-    {.name = "rdna3", .targets = {"gfx110", "gfx115", "gfx11-generic"}, .fma = {.f64 = 4, .f32 = 128},
+     .fma = {.f64 = 32, .f32 = 64, .f16 = 64, .bf16 = 64, .i8 = 64}},
+    {.name = "rdna3", .targets = {"gfx110", "gfx115", "gfx11-generic"}, .fma = {.f64 = 4, .f32 = 256},
      .matrix_unit = MatrixUnit::wmma, .generation = 3, .matrix = {.f16 = 512, .bf16 = 512, .i8 = 512}},
-    {.name = "rdna4", .targets = {"gfx120", "gfx12-generic"}, .fma = {.f64 = 4, .f32 = 128},
+    {.name = "rdna4", .targets = {"gfx120", "gfx12-generic"}, .fma = {.f64 = 4, .f32 = 256},
      .matrix_unit = MatrixUnit::wmma, .generation = 4, .matrix = {.f16 = 1024, .bf16 = 1024, .i8 = 2048}},
-    {.name = "rdna2", .fma = {.f64 = 8, .f32 = 128, .f16 = 64, .bf16 = 64, .i8 = 64}},
+    {.name = "rdna2", .fma = {.f64 = 8, .f32 = 128, .f16 = 128, .bf16 = 128, .i8 = 512}},
 };
 // clang-format on
 

@@ -49,6 +49,12 @@ template <class T, int Lanes = 32> struct Fma {
   }
 
   static ROOK_DEVICE void multiply(const Input (&a)[1][1], const Input (&b)[1], Sum (&sum)[1]) {
+#if defined(__AMDGCN__) && __has_builtin(__builtin_amdgcn_sdot4)
+    if constexpr (sizeof(T) == 1) {
+      sum[0] = __builtin_amdgcn_sdot4(static_cast<int>(a[0][0]), static_cast<int>(b[0]), sum[0], /*clamp*/ false);
+      return;
+    }
+#endif
     const auto x = bits_as<Vec<T, per_word<T>>>(a[0][0]), y = bits_as<Vec<T, per_word<T>>>(b[0]);
     ROOK_UNROLL
     for (int k = 0; k < per_word<T>; ++k) sum[0] = multiply_add(convert<Sum>(x[k]), convert<Sum>(y[k]), sum[0]);

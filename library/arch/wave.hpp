@@ -34,9 +34,18 @@ template <class T> ROOK_DEVICE T& shared_memory() {
 #endif
 }
 
+// Passes each word of a value through `move`.
+template <class T> ROOK_DEVICE T by_words(T value, auto move) {
+  int words[divide_up(sizeof(T), sizeof(int))] = {};
+  __builtin_memcpy(words, &value, sizeof value);
+  repeat<sizeof words / sizeof(int)>([&](int i) { words[i] = move(words[i]); });
+  __builtin_memcpy(&value, words, sizeof value);
+  return value;
+}
+
 // The value that another lane of the wave passes. Every lane of the wave must call this.
 template <class T> ROOK_DEVICE T shuffle(T value, int source_lane) {
-#ifdef ROOK_HOST
+#if defined(ROOK_HOST)
   struct Lane {
     T given;
     int source;
@@ -49,24 +58,35 @@ template <class T> ROOK_DEVICE T shuffle(T value, int source_lane) {
     }
   });
   return mine.taken;
+#elif defined(ROOK_AMD)
+  return by_words(value, [&](int word) { return __shfl(word, source_lane); });
 #else
-  int words[divide_up(sizeof(T), sizeof(int))] = {};
-  __builtin_memcpy(words, &value, sizeof value);
-  ROOK_UNROLL
-  for (int& word : words) {
-#ifdef ROOK_AMD
-    word = __shfl(word, source_lane);
-#else
-    word = __shfl_sync(~0U, word, source_lane);
+  return by_words(value, [&](int word) { return __shfl_sync(~0U, word, source_lane); });
 #endif
-  }
-  __builtin_memcpy(&value, words, sizeof value);
-  return value;
+}
+
+ROOK_DEVICE bool is_true_in_first_lane(bool condition) {
+#ifdef __AMDGCN__
+  return __builtin_amdgcn_readfirstlane(condition ? 1 : 0) != 0;  // so that a branch on it is a scalar one
+#else
+  return shuffle(condition, 0);
 #endif
 }
 
 template <class T> ROOK_DEVICE T shuffle_xor(T value, int lane_mask) {
-  return shuffle(value, (thread_index() % wave_width()) ^ lane_mask);
+#ifdef __AMDGCN__
+  // Within 16 lanes, DPP moves a word without the trip through LDS.
+  const auto moved = []<int Control>(T given) {
+    return by_words(given, [](int word) { return __builtin_amdgcn_mov_dpp(word, Control, 0xf, 0xf, true); });
+  };
+  constexpr int swap_neighbours = 0xb1, swap_pairs = 0x4e, mirror_four = 0x1b, mirror_eight = 0x141,
+                rotate_by_eight = 0x128;
+  if (lane_mask == 1) return moved.template operator()<swap_neighbours>(value);
+  if (lane_mask == 2) return moved.template operator()<swap_pairs>(value);
+  if (lane_mask == 4) return moved.template operator()<mirror_four>(moved.template operator()<mirror_eight>(value));
+  if (lane_mask == 8) return moved.template operator()<rotate_by_eight>(value);
+#endif
+  return shuffle(value, lane_index() ^ lane_mask);
 }
 
 // Assembly, since clang 22 drops this wait from a barrier in some loops.

@@ -18,6 +18,9 @@ struct Chip {
   Size cache_bytes;             // of the L2
   Size max_blocks;              // of one launch
 
+  bool keeps_in_cache(Size bytes) const {
+    return bytes <= greater(cache_bytes, Size{target->tuning.last_cache_mib} << 20);
+  }
   int chiplets() const { return family->chiplet_size == 0 ? 1 : divide_up(multiprocessors, family->chiplet_size); }
 };
 

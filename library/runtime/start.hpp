@@ -45,12 +45,18 @@ void start(const Chip& chip, hipStream_t stream, const Kernel& kernel, Size firs
 
 #elif defined(ROOK_AMD)
 
-// A multiprocessor has four SIMDs. Beyond two waves on each, the compiler weighs registers against waves by itself.
+// A multiprocessor has four SIMDs. Beyond two waves on each, the compiler weighs registers against waves by itself,
+// except on the larger Radeons, where six cost a wave only 16 of its 256 registers.
 template <class Kernel>
 constexpr int least_waves_on_simd = [] {
-  const int fitting =
-      (64 << 10) / greater(Kernel::traits.shared_bytes, 1);  // CDNA4 has more LDS, but no more registers
-  return lesser(Kernel::traits.occupancy, fitting) * Kernel::threads >= 2 * 4 * target_family().lanes ? 2 : 1;
+  const int lanes = target_family().lanes,
+            lds_bytes = lanes == 32 ? 128 << 10 : 64 << 10;  // CDNA4 has more LDS, but no more registers
+  const int blocks = lesser(Kernel::traits.occupancy, lds_bytes / greater(Kernel::traits.shared_bytes, 1));
+  const int waves = blocks * Kernel::threads / lanes / 4;
+#if defined(__gfx1100__) || defined(__gfx1201__)
+  if (waves >= 6) return 6;
+#endif
+  return waves >= 2 ? 2 : 1;
 }();
 
 // The arguments are read from where they lie. As a copy, all would be loaded at once and crowd the scalar registers.

@@ -33,7 +33,7 @@ struct Tuning {
   MainloopCosts staged{.fma_share = 0.85, .matrix_share = 0.88, .load_bytes = 30, .narrow_load = 4.2, .step_busy = 63,
       .step_latency = 1490, .store_bytes = 15, .store_slot = 6.4, .item_busy = 43, .item_latency = 3650, .launch = 3200};
   // clang-format on
-  MainloopCosts own_mainloop{};
+  MainloopCosts own_mainloop{}, fma_mainloop{}, lds_mainloop{};  // those of targets/: the usual one, and AMD's others
   double memory_bytes = 17.5, cache_bytes = 300;
   double unshared_bytes = 24;  // that no other block loads at about the same time
   double pack_launch = 5000, packed_bytes = 7;
@@ -43,12 +43,15 @@ struct Tuning {
 
   // Levels 1 and 2. Counts of blocks and bytes are for each multiprocessor.
   int early_prefetch_bytes = 32 << 10;
-  int most_unsplit_steps = 4;          // of a sum, since blocks take about as long to meet
-  int reduce_by_waves_rounds = 32;     // from this many rounds of blocks on, a vector gets a wave
-  int small_gemv_blocks = 2;           // up to here, a split sum's microsecond is felt
-  int strip_blocks = 6;                // that fill the chip
-  int most_strip_turns = 8;            // that are faster than a launch to copy x
-  int multiprocessors_for_a_tile = 8;  // from which an in-place triangular product takes tiles
+  int last_cache_mib = 0;           // of the whole chip, behind the L2
+  int most_unsplit_steps = 4;       // of a sum, since blocks take about as long to meet
+  int reduce_by_waves_rounds = 32;  // from this many rounds of blocks on, a vector gets a wave
+  int small_gemv_blocks = 2;        // up to here, a split sum's microsecond is felt
+  int least_gemv_steps = 1;         // that a block should have, to repay its start and end
+  int least_gemv_row_bits = 1;      // of the threads that read one column of a small matrix
+  int strip_blocks = 6;             // that fill the chip
+  int most_strip_turns = 8;         // that are faster than a launch to copy x
+  int triangular_tiles_percent = 12, symmetric_tiles_percent = 100;  // from which such a product takes tiles
 
   // Triangular solves of level 3.
   int trsm_thread_blocks = 5;        // from here on, a thread for each vector hides its waits

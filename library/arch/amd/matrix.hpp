@@ -59,11 +59,6 @@ template <class T, int Lanes, int Depth, int KLanes> struct AmdSquare {
     return d;
   }
 
-  template <class Operand, class Fragment>
-  static ROOK_DEVICE void apply(const Fragment& a, const Fragment& b, Sum (&d)[sums], auto builtin) {
-    assign(d, apply<Operand>(a, b, bits_as<Sums>(d), builtin));
-  }
-
   static ROOK_DEVICE void assign(Sum (&d)[sums], const Sums& values) {
     repeat<sums>([&](int i) { d[i] = values[i]; });
   }

@@ -14,7 +14,9 @@ template <class T> struct Mfma : AmdSquare<T, 64, sizeof(T) < 4 ? 4 : 1, 4> {
   static constexpr MatrixUnit unit = MatrixUnit::mfma;
   static constexpr int depth = sizeof(T) < 4 ? 4 : 1;
 
-  static ROOK_DEVICE int sum_column(int lane, int i) { return sizeof(T) == 8 ? lane / 16 + 4 * i : lane / 16 * 4 + i; }
+  static ROOK_DEVICE constexpr int sum_column(int lane, int i) {
+    return sizeof(T) == 8 ? lane / 16 + 4 * i : lane / 16 * 4 + i;
+  }
 
   static constexpr double rate(const Family& family) { return family.matrix_unit == unit ? family.matrix.of<T>() : 0; }
 

@@ -63,17 +63,19 @@ template <class Value, int Threads> class Combiner {
  public:
   // The first of the lanes gets the result.
   ROOK_DEVICE Value across_lanes(Value value, Lanes lanes) {
-    const int end = lanes.count() << lanes.low_bit;
     int distance = 1 << lanes.low_bit, waves = lanes.count();
-    for (; distance < lesser(end, wave_width()); distance *= 2, waves /= 2) {
-      value = merged(value, shuffle_xor(value, distance));
-    }
+    repeat<6>([&](int bit) {
+      if (1 << bit >= wave_width() || distance != 1 << bit || waves == 1) return;
+      value = merged(value, shuffle_xor(value, 1 << bit));
+      distance *= 2;
+      waves /= 2;
+    });
     if (waves == 1) return value;
 
     if (((lanes.mine() << lanes.low_bit) & (distance - 1)) == 0) values_[thread_index()] = value;
     synchronize_block();
     if (lanes.mine() != 0) return value;
-    return merge_all(value, values_ + thread_index() + distance, distance, waves - 1, Dereference{});
+    return merge_all(value, values_ + thread_index() + distance, distance, waves - 1, PlainAccess{});
   }
 
   // True for the one thread whose `value` is then the result: the first of the lanes, in the block that ends last.

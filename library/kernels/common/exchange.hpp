@@ -13,6 +13,7 @@
 
 namespace rook {
 
+using signals::complete_accesses;
 using signals::let_others_run;
 using signals::needs_coherent_loads;
 

@@ -35,7 +35,7 @@ struct EarlyPrefetch {
 };
 
 // A member of a batch, in a kernel.
-template <class T> ROOK_DEVICE T* member(const Operand& operand, Size index) {
+template <class T> ROOK_ANYWHERE T* member(const Operand& operand, Size index) {
   return in_device_memory(operand.member<T>(index));
 }
 

@@ -44,12 +44,12 @@ struct Scan {
       return row == column && shape.diagonal == Shape::Diagonal::real ? T{value.re, 0} : value;
     };
     switch (operand.type) {
-      case types::f16: return classify(operand.member<Half>(index)[at]);
-      case types::bf16: return classify(operand.member<Bfloat16>(index)[at]);
-      case types::f32: return classify(operand.member<float>(index)[at]);
-      case types::f64: return classify(operand.member<double>(index)[at]);
-      case types::c32: return classify(counted(operand.member<Complex<float>>(index)[at]));
-      case types::c64: return classify(counted(operand.member<Complex<double>>(index)[at]));
+      case types::f16: return classify(member<Half>(operand, index)[at]);
+      case types::bf16: return classify(member<Bfloat16>(operand, index)[at]);
+      case types::f32: return classify(member<float>(operand, index)[at]);
+      case types::f64: return classify(member<double>(operand, index)[at]);
+      case types::c32: return classify(counted(member<Complex<float>>(operand, index)[at]));
+      case types::c64: return classify(counted(member<Complex<double>>(operand, index)[at]));
       default: return 0;
     }
   }

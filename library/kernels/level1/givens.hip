@@ -51,7 +51,7 @@ template <class R> ROOK_ANYWHERE void construct_one(Complex<R>& a, Complex<R>& b
 }
 
 template <class T> ROOK_ANYWHERE void construct_one(const Givens& all, Size i) {
-  construct_one(*all.a.member<T>(i), *all.b.member<T>(i), *all.c.member<Real<T>>(i), *all.s.member<T>(i));
+  construct_one(*member<T>(all.a, i), *member<T>(all.b, i), *member<Real<T>>(all.c, i), *member<T>(all.s, i));
 }
 
 // A number whose exponent has no bounds, for products that neither overflow nor underflow.
@@ -87,9 +87,9 @@ ROOK_ANYWHERE double rescale(double& weight) {
 }
 
 template <class T> ROOK_ANYWHERE void construct_one(const ModifiedGivens& all, Size i) {
-  T &d1 = *all.d1.member<T>(i), &d2 = *all.d2.member<T>(i), &x1 = *all.x1.member<T>(i);
-  T* param = all.param.member<T>(i);
-  const double y1 = *all.y1.member<T>(i);
+  T &d1 = *member<T>(all.d1, i), &d2 = *member<T>(all.d2, i), &x1 = *member<T>(all.x1, i);
+  T* param = member<T>(all.param, i);
+  const double y1 = *member<T>(all.y1, i);
 
   const auto x = Unbounded::of(x1), y = Unbounded::of(y1), p1 = Unbounded::of(d1) * x, p2 = Unbounded::of(d2) * y;
   if (!(d1 < 0) && p2.fraction == 0) {

@@ -28,7 +28,7 @@ struct Destination {
 template <class Reduction> struct Reduce {
   using T = Reduction::Element;
   using Partial = Reduction::Partial;
-  static constexpr int length = (Reduction::has_y || sizeof(T) == 2 ? 2 : 4) * per_wide<T>;
+  static constexpr int length = (!branches_around_loads && (Reduction::has_y || sizeof(T) == 2) ? 2 : 4) * per_wide<T>;
   static constexpr int threads = Tiles<T, length>::threads;
   using Shared = Combiner<Partial, threads>;
   using ByTags = TaggedReduction<Partial, threads>;
@@ -44,6 +44,7 @@ template <class Reduction> struct Reduce {
   ByTags::Memory tagged;
   Destination destination;
   EarlyPrefetch early;
+  bool outgrows_cache;
 
   ROOK_DEVICE void prefetch_early(Size block) const {
     if (block >= early.blocks) return;
@@ -67,9 +68,11 @@ template <class Reduction> struct Reduce {
       const T* y = Reduction::has_y ? member<T>(vectors.y, index) : x;
       ROOK_NO_UNROLL
       for (Size tile = part; tile < tile_count; tile += split.parts.value) {
-        const auto share = tiles.share(tile, x, y);
-        const auto xs = share.load(x, vectors.x.step);
-        reduction.add(partial, xs, Reduction::has_y ? share.load(y, vectors.y.step) : xs, share);
+        tiles.share(tile, x, y).with_known_count(outgrows_cache, [&](const auto& share, auto access) {
+          const auto xs = share.load(x, vectors.x.step, access);
+          const auto ys = Reduction::has_y ? share.load(y, vectors.y.step, access) : xs;
+          reduction.add(partial, after_all_loads(xs), after_all_loads(ys), share);
+        });
       }
     }
     launch_dependents();
@@ -103,7 +106,9 @@ void reduce_to(Destination destination, Queue& queue, const Vectors& vectors, Si
   const Size blocks = tiles.batch_tiles() * split.parts.value;
   const EarlyPrefetch early =
       tiles.foreseeable() ? EarlyPrefetch::of(queue.chip, blocks, 4 * sizeof(Wide) * Kernel::threads) : EarlyPrefetch{};
-  launch(queue, blocks, Kernel{reduction, tiles, tiles.count(), split, tagged, destination, early});
+  launch(queue, blocks,
+         Kernel{reduction, tiles, tiles.count(), split, tagged, destination, early,
+                tiles.outgrow_cache(queue.chip, Reduction::has_y ? 2 : 1)});
 }
 
 // Has `run(destination, vectors)` compute the results, and takes them to where the pointer mode says.

@@ -16,18 +16,27 @@ template <class T, int N> struct Share {
   int count, lane_bits;
   bool wide;  // otherwise neighbouring threads have neighbouring elements
 
+  // Calls action(share, access), with a share that is known to be whole where that gives better code.
+  ROOK_DEVICE void with_known_count(bool outgrows_cache, auto&& action) const {
+    if constexpr (branches_around_loads) {
+      if (wide && count == N)
+        return CacheHint::with(outgrows_cache, [&](CacheHint hint) { action(Share{first, N, lane_bits, true}, hint); });
+    }
+    action(*this, PlainAccess{});
+  }
+
   ROOK_DEVICE Size index(int slot) const {
     const int within = wide ? slot % per_wide<T> : 0;
     return first + ((slot - within) << lane_bits) + within;
   }
 
-  ROOK_DEVICE Values load(const T* vector, Size step) const {
-    if (wide) return gather_wide<accesses>(vector + first, 1 << lane_bits, count / per_wide<T>);
+  ROOK_DEVICE Values load(const T* vector, Size step, auto access) const {
+    if (wide) return gather_wide<accesses>(vector + first, 1 << lane_bits, count / per_wide<T>, access);
     return gather<N>(vector + first * step, step * (1 << lane_bits), count);
   }
 
-  ROOK_DEVICE void store(T* vector, Size step, const Values& values) const {
-    if (wide) return scatter_wide(vector + first, 1 << lane_bits, count / per_wide<T>, values);
+  ROOK_DEVICE void store(T* vector, Size step, const Values& values, auto access) const {
+    if (wide) return scatter_wide(vector + first, 1 << lane_bits, count / per_wide<T>, values, access);
     scatter(vector + first * step, step * (1 << lane_bits), count, values);
   }
 };
@@ -50,6 +59,10 @@ template <class T, int N> class Tiles {
   }  // of members, a block each
 
   ROOK_DEVICE Size member_in(Size batch_tile) const { return (batch_tile << (block_bits - lanes.bits)) + lanes.set(); }
+
+  bool outgrow_cache(const Chip& chip, int count) const {
+    return !chip.keeps_in_cache(count * vectors.n * vectors.batch_count * Size{sizeof(T)});
+  }
 
   // Whether a kernel may take the vectors' addresses before earlier kernels have ended, and gains by it.
   bool foreseeable() const { return !vectors.x.indirect && vectors.x.step == 1 && vectors.y.step == 1; }

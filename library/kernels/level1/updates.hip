@@ -14,7 +14,10 @@ constexpr Access unused{false, false}, source{true, false}, target{false, true},
 // leave the vectors as they are, passes `apply` the function that changes one pair of elements.
 template <class T, class Operation> struct Map {
   static constexpr bool has_y = Operation::y.written;
-  static constexpr int length = (has_y ? 1 : 2) * per_wide<T>;  // many light threads do best here
+  static constexpr int length = (branches_around_loads ? 4
+                                 : has_y               ? 1
+                                                       : 2) *
+                                per_wide<T>;  // on Hopper, light threads do best
   static constexpr int threads = Tiles<T, length>::threads;
   static constexpr KernelTraits traits{.occupancy = sizeof(T) == 2 ? 5 : 8, .prefetches_early = true};
 
@@ -22,6 +25,7 @@ template <class T, class Operation> struct Map {
   Tiles<T, length> tiles;
   Divisor tile_count;
   EarlyPrefetch early;
+  bool outgrows_cache;
 
   ROOK_DEVICE void prefetch_early(Size block) const {
     if (block >= early.blocks) return;
@@ -38,14 +42,15 @@ template <class T, class Operation> struct Map {
     operation(index, [&](auto change) {
       T* x = member<T>(vectors.x, index);
       T* y = has_y ? member<T>(vectors.y, index) : x;
-      const auto share = tiles.share(place.remainder, x, y);
-      Vec<T, length> xs = share.load(x, vectors.x.step), ys{};
-      if constexpr (Operation::y.read) ys = share.load(y, vectors.y.step);
-      launch_dependents();
-      ROOK_UNROLL
-      for (int i = 0; i < length; ++i) change(xs[i], ys[i]);
-      if constexpr (Operation::x.written) share.store(x, vectors.x.step, xs);
-      if constexpr (has_y) share.store(y, vectors.y.step, ys);
+      tiles.share(place.remainder, x, y).with_known_count(outgrows_cache, [&](const auto& share, auto access) {
+        Vec<T, length> xs = share.load(x, vectors.x.step, access), ys{};
+        if constexpr (Operation::y.read) ys = share.load(y, vectors.y.step, access);
+        keep_order();
+        launch_dependents();
+        repeat<length>([&](int i) { change(xs[i], ys[i]); });
+        if constexpr (Operation::x.written) share.store(x, vectors.x.step, xs, access);
+        if constexpr (has_y) share.store(y, vectors.y.step, ys, access);
+      });
     });
   }
 };
@@ -59,7 +64,9 @@ void map(Queue& queue, const Vectors& vectors, const Operation& operation, bool 
   const bool prefetches = surely_reads && tiles.foreseeable();
   const EarlyPrefetch early =
       prefetches ? EarlyPrefetch::of(queue.chip, blocks, 2 * sizeof(Wide) * Kernel::threads) : EarlyPrefetch{};
-  launch(queue, blocks, Kernel{operation, tiles, Divisor(tiles.count()), early});
+  launch(
+      queue, blocks,
+      Kernel{operation, tiles, Divisor(tiles.count()), early, tiles.outgrow_cache(queue.chip, Kernel::has_y ? 2 : 1)});
 }
 
 struct Copy {
@@ -135,7 +142,8 @@ template <class T> struct RotateModified {
   } known;
 
   ROOK_DEVICE void operator()(Size index, auto apply) const {
-    Param h = param.data == nullptr ? known : *reinterpret_cast<const Param*>(member<T>(param, index));
+    Param h = known;
+    if (param.data != nullptr) h = bits_as<Param>(gather<5>(member<T>(param, index), 1, 5));
     if (h.flag == -2) return;
     if (h.flag == 0) {
       h.h11 = h.h22 = 1;

@@ -15,7 +15,8 @@ constexpr int block_bits = 8;
 struct Patch {
   int rows, columns;
 };
-template <class T> constexpr Patch patch_of{per_wide<T>, sizeof(T) == 2 || sizeof(T) == 16 ? 4 : 8};
+template <class T>
+constexpr Patch patch_of{per_wide<T>, sizeof(T) == 16 || (sizeof(T) == 2 && !branches_around_loads) ? 4 : 8};
 
 // The patches of 2^row_bits by 2^column_bits threads make a tile. A block walks tiles along the dimension that is
 // summed, and its other threads do the same for other members of the batch.
@@ -71,7 +72,9 @@ template <class T, bool Transposed> struct Gemv {
   // Unless every column is aligned, neighbouring threads take neighbouring rows, which coalesces as well.
   ROOK_DEVICE GemvCursor place_of(Size tile, Size part, bool aligned) const {
     const StridedRange row{row_lanes().mine() * (aligned ? rows : 1), aligned ? 0 : tiling.row_bits};
-    const StridedRange column{column_lanes().mine(), tiling.column_bits};
+    constexpr bool has_adjacent_columns = branches_around_loads && !Transposed;  // so that x comes in wide loads
+    const StridedRange column = has_adjacent_columns ? StridedRange{column_lanes().mine() * columns, 0}
+                                                     : StridedRange{column_lanes().mine(), tiling.column_bits};
     StridedRange in = Transposed ? row : column, out = Transposed ? column : row;
     in.first += part * (inputs << summing().bits);
     out.first += tile * (outputs << (Transposed ? tiling.column_bits : tiling.row_bits));
@@ -90,7 +93,8 @@ template <class T, bool Transposed> struct Gemv {
     ROOK_NO_UNROLL
     for (int step = 0; step < early.steps && in.first < x_length(); ++step, in.first += advance) {
       const int count = Transposed ? out_count : count_below(x_length() - in.first, in.gap_bits, inputs);
-      prefetch_each<columns>(a + offset(in.first, out.first), problem.a.step << tiling.column_bits, count);
+      prefetch_each<columns>(a + offset(in.first, out.first), problem.a.step << (Transposed ? out : in).gap_bits,
+                             count);
     }
   }
 
@@ -105,7 +109,8 @@ template <class T, bool Transposed> struct Gemv {
     const GemvCursor place = place_of(tile, part, aligned);
 
     Sums sums{};
-    if (a != nullptr && place.out_count > 0) sums = walk(a, member<T>(problem.x, index), aligned, place);
+    if (a != nullptr && place.out_count > 0)
+      sums = walk(in_device_memory(a), member<T>(problem.x, index), aligned, place);
     launch_dependents();
     const Size group = batch_tile * tiles.value + tile;
     if (!shared_memory<Shared>().across_blocks(sums, summing(), split, group, part) || !exists) return;
@@ -130,18 +135,27 @@ template <class T, bool Transposed> struct Gemv {
       x += place.advance * problem.x.step;
     };
 
-    const HintedLoad reader(outgrows_cache);
     Sums sums{};
+    const auto add_patch = [&](const Vec<T, inputs>& xs, int column_count, CacheHint hint) {
+      const auto patch = gather_wide<columns>(a, static_cast<std::size_t>(column_gap) / rows, column_count, hint);
+      keep_order();
+      repeat<inputs>(
+          [&](int i) { add(sums, xs[i], [&](int o) { return patch[Transposed ? o * rows + i : i * rows + o]; }); });
+    };
+    if (branches_around_loads && aligned && out_count == outputs) {
+      const auto add_whole_patches = [&](Size gap, CacheHint hint) {
+        ROOK_NO_UNROLL
+        for (; left > (inputs - 1) << in.gap_bits; next()) add_patch(gather<inputs>(x, gap, inputs), columns, hint);
+      };
+      CacheHint::with(outgrows_cache, [&](CacheHint hint) {
+        x_gap == 1 ? add_whole_patches(1, hint) : add_whole_patches(x_gap, hint);
+      });
+    }
+    const CacheHint hint(outgrows_cache && !branches_around_loads);
     ROOK_NO_UNROLL
     for (; aligned && (Transposed ? left >= rows : left > 0 && out_count == rows); next()) {
       const int in_count = Transposed ? rows : count_below(left, in.gap_bits, inputs);
-      const auto xs = load<inputs>(x, x_gap, in_count);
-      const auto patch = gather_wide<columns>(a, static_cast<std::size_t>(column_gap) / rows,
-                                              Transposed ? out_count : in_count, reader);
-      ROOK_UNROLL
-      for (int i = 0; i < inputs; ++i) {
-        add(sums, xs[i], [&](int o) { return patch[Transposed ? o * rows + i : i * rows + o]; });
-      }
+      add_patch(load<inputs>(x, x_gap, in_count), Transposed ? out_count : in_count, hint);
     }
 
     // Narrow loads need a register and an address each, so fewer are in flight.
@@ -204,10 +218,11 @@ class GemvPlanner {
  public:
   GemvPlanner(const Matvec& problem, Patch patch, const Chip& chip, Size resident)
       : problem_(problem),
+        tuning_(chip.target->tuning),
         row_patches_(divide_up(problem.m, patch.rows)),
         column_patches_(divide_up(problem.n, patch.columns)),
         multiprocessors_(chip.multiprocessors),
-        small_patches_(multiprocessors_ * chip.target->tuning.small_gemv_blocks << block_bits),
+        small_patches_(multiprocessors_ * tuning_.small_gemv_blocks << block_bits),
         resident_(resident) {}
 
   GemvPlan choose() const {
@@ -229,8 +244,8 @@ class GemvPlanner {
     // matrix feels. A large one needs long runs of each column, and few enough rows in a tile for one block to add up.
     const bool small = row_patches_ * column_patches_ * problem_.batch_count <= small_patches_;
     const Size enough = small ? multiprocessors_ * 7 / 8 : resident_;
-    const int flattest = small ? 1 : std::clamp(Lanes::bits_for(row_patches_) / 2 + 1, 3, 6);
-    while (plan.groups < enough && plan.steps > 1) {
+    const int flattest = small ? tuning_.least_gemv_row_bits : std::clamp(Lanes::bits_for(row_patches_) / 2 + 1, 3, 6);
+    while (plan.groups < enough && plan.steps > tuning_.least_gemv_steps) {
       const bool full = plan.tiling.member_bits() == 0;
       if (full && plan.tiling.row_bits <= flattest) break;
       plan = tiled(plan.tiling.row_bits - (full ? 1 : 0), plan.tiling.column_bits + 1);
@@ -259,6 +274,7 @@ class GemvPlanner {
   }
 
   const Matvec& problem_;
+  const Tuning& tuning_;
   Size row_patches_, column_patches_, multiprocessors_, small_patches_, resident_;
 };
 
@@ -269,7 +285,8 @@ template <class T, bool Transposed> void launch_gemv(Queue& queue, const Matvec&
   const GemvPlan plan = GemvPlanner(problem, patch_of<T>, chip, resident).choose();
   const int summing_bits = Transposed ? plan.tiling.row_bits : plan.tiling.column_bits;
   const Size partial_bytes = sizeof(typename Kernel::Sums) << (block_bits - summing_bits);
-  const Size wanted = problem.alpha.is(0) ? 1 : Split::wanted(chip, plan.groups, plan.steps, resident);
+  const Size most_parts = problem.alpha.is(0) ? 1 : plan.steps / chip.target->tuning.least_gemv_steps;
+  const Size wanted = lesser(most_parts, Split::wanted(chip, plan.groups, plan.steps, resident));
   queue.plan = {Transposed ? "matvec_transposed" : "matvec"};
   const Split split = Split::into(queue, wanted, plan.groups, partial_bytes);
 
@@ -278,7 +295,7 @@ template <class T, bool Transposed> void launch_gemv(Queue& queue, const Matvec&
   const EarlyPrefetch early =
       foreseeable ? EarlyPrefetch::of(chip, blocks, Kernel::columns * sizeof(Wide) << block_bits) : EarlyPrefetch{};
   const Size matrices = problem.a.indirect || problem.a.stride != 0 ? problem.batch_count : 1;
-  const bool outgrows_cache = problem.m * problem.n * matrices > chip.cache_bytes / Size{sizeof(T)};
+  const bool outgrows_cache = !chip.keeps_in_cache(problem.m * problem.n * matrices * Size{sizeof(T)});
   launch(queue, blocks, Kernel{problem, plan.tiling, Divisor(plan.tiles), split, early, outgrows_cache});
 }
 

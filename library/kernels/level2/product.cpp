@@ -29,8 +29,10 @@ TrianglePlan choose(const Terms& terms, const Chip& chip) {
   const int bytes = bytes_of(terms.a.data.type);
   const bool fills_tiles = terms.a.region.width() + 1 >= 2 * TilePlan::side;
   // Tiles work in place without the launch that copies x, which makes them pay sooner.
-  const Size enough = chip.multiprocessors / (terms.in_place() ? chip.target->tuning.multiprocessors_for_a_tile : 1);
-  const bool fills_chip = tiles.tiles.count() >= divide_up(enough, terms.batch_count);
+  const Tuning& tuning = chip.target->tuning;
+  const Size enough = chip.multiprocessors *
+                      (terms.in_place() ? tuning.triangular_tiles_percent : tuning.symmetric_tiles_percent) / 100;
+  const bool fills_chip = tiles.tiles.count >= divide_up(enough, terms.batch_count);
   if (fills_tiles && fills_chip && !terms.alpha.is(0))
     return {true, strips, tiles, tiles.partials() * bytes, tiles.tiles.segments};
   return {false, strips, tiles, terms.in_place() && strips.strips > 1 ? terms.outputs() * bytes : 0, 1};

@@ -225,10 +225,10 @@ template <class T> struct SolveInSteps {
     const Region<int> region = region_of(place, tile);
     const Axis columns = lower.columns.from(tile * side + place.column);
     Patch patch{};
-    repeat<span>([&](int c) {
-      const Size offset = columns.at(c * grid);
-      repeat<span>([&](int r) {
-        if (region.has(r * grid, c * grid)) patch[c][r] = place.rows[r][offset];
+    with_whole_known(lower.region.near(place.step * side, tile * side).covers(side, side), [&](bool is_whole) {
+      repeat<span * span>([&](int at) {
+        const int c = at / span, r = at % span;
+        if (is_whole || region.has(r * grid, c * grid)) patch[c][r] = place.rows[r][columns.at(c * grid)];
       });
     });
     return patch;

@@ -1,6 +1,7 @@
 // What the two kernels behind a ViewProduct compute, and how they are launched.
 #pragma once
 
+#include "kernels/common/launch.hpp"
 #include "kernels/level2/level2.hpp"
 #include "kernels/level2/triangular_tile_map.hpp"
 
@@ -30,10 +31,10 @@ struct Terms : ViewProduct {
                                                : conjugate_if(conjugate, element) * factor;
   }
 
-  template <class T> ROOK_ANYWHERE void finish(Size member, Size i, T factor, T sum) const {
-    const T kept = beta.get<T>(member);
+  template <class T> ROOK_ANYWHERE void finish(Size index, Size i, T factor, T sum) const {
+    const T kept = beta.get<T>(index);
     if (factor == T{} && kept == convert<T>(1.0F)) return;
-    T& result = y.member<T>(member)[i * y.step];
+    T& result = member<T>(y, index)[i * y.step];
     const T product = times(factor, sum);
     result = kept == T{} ? product : factor == T{} ? times(kept, result) : product + times(kept, result);
   }

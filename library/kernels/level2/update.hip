@@ -44,19 +44,20 @@ template <class T> struct Update {
       i = row * height;
       j = column * height + inner * width;
     }
-    i += row_lanes.mine();
     j += column_lanes.mine() * columns;
-    const Region<int> region = problem.a.region.near(i - row_lanes.mine(), j);
+    const Region<int> region = problem.a.region.near(i, j);
     if (row_lanes.bits == usual_row_bits && region.covers(height, columns)) {
-      update_patch<true>(index, alpha, i, j, {});
+      update_patch<true>(index, alpha, i + row_lanes.mine() * (branches_around_loads ? rows : 1), j, {});
     } else {
-      update_patch<false>(index, alpha, i, j, region.from(row_lanes.mine(), 0));
+      update_patch<false>(index, alpha, i + row_lanes.mine(), j, region.from(row_lanes.mine(), 0));
     }
   }
 
   // Only a patch that is not `Whole` asks which of its elements exist.
   template <bool Whole> ROOK_DEVICE void update_patch(Size index, T alpha, Size i, Size j, Region<int> region) const {
-    const int row_bits = Whole ? usual_row_bits : row_lanes.bits;
+    const int row_bits = !Whole                  ? row_lanes.bits
+                         : branches_around_loads ? 0
+                                                 : usual_row_bits;  // adjacent rows merge into wide loads
     const int row_count = Whole ? rows : count_below(region.m, row_bits, rows);
     const Axis axis = problem.a.columns.from(j);
     T* a = member<T>(problem.a.data, index) + i;
@@ -105,7 +106,7 @@ template <class T> void update_as(Queue& queue, const RankUpdate& problem) {
   const bool triangle = below < m - 1 || above < n - 1;
   const TriangularTileMap squares = TriangularTileMap::over(problem.a.region, height);
   const Size run = triangle ? divide_up(lesser(height, n), width) : divide_up(m, height);
-  const Size tiles = run * (triangle ? squares.count() : divide_up(n, width));
+  const Size tiles = run * (triangle ? squares.count : divide_up(n, width));
   const Preload preload = Preload::of(queue.chip, problem.a, problem.alpha, problem.batch_count, tiles);
   launch(
       queue, tiles * divide_up(problem.batch_count, Kernel::threads >> (row_bits + column_bits)),

@@ -53,13 +53,16 @@ template <class T> struct Geam : GeamProblem {
     const auto gap = [&](const Strided& x) {
       return downwards ? x.row_step * (1 << row_bits) : x.column_step * (1 << column_bits);
     };
-    const auto read = [&](const Strided& x, T factor) {
-      return factor == T{} ? Vec<T, share>{} : gather<share>(element_of<T>(x, index, row, column), gap(x), count);
-    };
     const T a_factor = alpha.get<T>(), b_factor = beta.get<T>();
-    const Strided result{c, 1, c.step};
-    scatter(element_of<T>(result, index, row, column), gap(result), count,
-            blended(*this, a_factor, read(a, a_factor), b_factor, read(b, b_factor)));
+    with_whole_known(count == share, [&](bool is_whole) {
+      const auto read = [&](const Strided& x, T factor) {
+        return factor == T{} ? Vec<T, share>{}
+                             : gather<share>(element_of<T>(x, index, row, column), gap(x), is_whole ? share : count);
+      };
+      const Strided result{c, 1, c.step};
+      scatter(element_of<T>(result, index, row, column), gap(result), is_whole ? share : count,
+              blended(*this, a_factor, read(a, a_factor), b_factor, read(b, b_factor)));
+    });
   }
 };
 
@@ -85,8 +88,14 @@ template <class T> struct GeamTransposed : GeamProblem {
     const auto [rest, row_tile] = row_tiles.divide(block);
     const auto [member_index, column_tile] = column_tiles.divide(rest);
     const Size index = member_index, row = row_tile * side, column = column_tile * side;
+    with_whole_known(row + side <= m && column + side <= n,
+                     [&](bool is_whole) { move_tile(index, row, column, is_whole); });
+  }
+
+  ROOK_DEVICE void move_tile(Size index, Size row, Size column, bool is_whole) const {
     const int near = thread_index() % side, far = thread_index() / side;
     const auto count = [&](bool turned) {
+      if (is_whole) return share;
       const Size near_end = turned ? n - column : m - row, far_end = turned ? m - row : n - column;
       return near < near_end ? count_below(far_end - far, gap_bits, share) : 0;
     };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "targets/gcn/kernels.hpp"
+#include "targets/amd/kernels.hpp"
 
 namespace rook::cdna {
 

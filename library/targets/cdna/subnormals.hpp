@@ -1,7 +1,7 @@
 // CDNA2's 16-bit MFMA flushes subnormal inputs and results to zero. This keeps them from the mainloop.
 #pragma once
 
-#include "targets/cdna/loader.hpp"
+#include "arch/amd/buffer.hpp"
 
 namespace rook::cdna {
 
@@ -18,7 +18,7 @@ template <class T> class SubnormalGuard {
 
   ROOK_DEVICE explicit SubnormalGuard(bool scales = false) : scales(scales) {}
 
-  ROOK_DEVICE Piece operator()(Piece piece) {
+  ROOK_DEVICE Loaded<8> operator()(Loaded<8> piece) {
     if constexpr (sizeof(T) == 2) {
       if (!flushes<T>()) return piece;
       repeat<2>([&](int w) {

@@ -158,7 +158,7 @@ class CodeObject:
         """The kernel's instructions, and those of all functions that are not kernels."""
         entry = self.kernel(name).entry
         ends = [self.kernel(other).entry for other in self.descriptors]
-        ends += [section.address + section.size for section in self.sections]
+        ends += [section.address + section.size for section in self.sections if section.flags & SHF_ALLOC]
         ranges = [(entry, min(end for end in ends if end > entry))]
         callees = [(at, at + size) for f, (at, size) in self.functions.items() if size and f not in self.descriptors]
 

@@ -28,6 +28,15 @@ template <class T> struct Scalars {
   Value alpha, beta;
 };
 
+// Calls action(Out{}) with the type of c or d, in a product of T.
+template <class T> ROOK_DEVICE void with_output_type(Type type, auto&& action) {
+  using Narrow = std::conditional_t<sizeof(T) == 1, Arithmetic<T>, Narrower<T>>;
+  if constexpr (!std::is_same_v<Narrow, Arithmetic<T>>) {
+    if (type == type_of<Narrow>) return action(Narrow{});
+  }
+  action(Arithmetic<T>{});
+}
+
 template <class Tile>
 concept Vectorized = Tile::vector_width > 1;
 
@@ -65,11 +74,7 @@ template <class Tile> class OutputWindow {
       }
       walk<Inside, Slices, 1>(corner, matrix.step, action, slice);
     };
-    using Narrow = std::conditional_t<sizeof(T) == 1, Arithmetic<T>, Narrower<T>>;
-    if constexpr (!std::is_same_v<Narrow, Arithmetic<T>>) {
-      if (matrix.type == type_of<Narrow>) return visit(member<Narrow>(matrix, member_));
-    }
-    visit(member<Arithmetic<T>>(matrix, member_));
+    with_output_type<T>(matrix.type, [&]<class Out>(Out) { visit(member<Out>(matrix, member_)); });
   }
 
   ROOK_DEVICE bool is_on_diagonal(int i) const { return Tile::row(0, i) - Tile::column(0, i) == diagonal(); }

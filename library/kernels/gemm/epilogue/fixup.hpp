@@ -8,82 +8,60 @@ namespace rook {
 
 // Each wave stores its sums, and the last of a group to arrive adds the group's in index order and goes on to the next
 // level of a tree. Nobody waits, and the result does not depend on who was last.
-// A wave has `Strips` of type Tile, and is one of the `waves` that share the item.
-template <class Tile, int Strips = 1> class Fixup {
+// The wave is one of the `waves` that share the item. True if it ends up with the whole sums in its tile.
+template <class Tile>
+ROOK_DEVICE bool fix_up(const SplitKSchedule& schedule, const WorkItem& item, int wave, int waves, Tile& tile,
+                        int lane = lane_index()) {
   using Sum = typename Tile::Sum;
-  static constexpr int width = lesser<int>(Tile::count, divide_up(exchange_bytes, sizeof(Sum)));
-  static constexpr int vecs = Tile::count / width;
-  // These accesses decide which registers hold the sums. Swapping neighbours keeps an FMA's sum off its factor's bank.
-  static constexpr int swap = requires { requires Tile::adjacent > 1; } ? 1 : 0;
+  constexpr int width = lesser<int>(Tile::count, divide_up(exchange_bytes, sizeof(Sum))), vecs = Tile::count / width;
   using Sums = Vec<Sum, width>;
+  // Up to 256 bytes are loaded at once: the sums of several waves, or a part of one's.
+  constexpr int together = lesser(8, greater<int>(1, 256 / (vecs * sizeof(Sums))));
+  constexpr int in_flight = together * vecs / divide_up(vecs * sizeof(Sums), 256);
+  // These accesses decide which registers hold the sums. Swapping neighbours keeps an FMA's sum off its factor's bank.
+  constexpr int swap = requires { requires Tile::adjacent > 1; } ? 1 : 0;
+  if (item.splits <= 1) return item.splits == 1;
 
- public:
-  ROOK_DEVICE Fixup(const SplitKSchedule& schedule, const WorkItem& item, int wave, int waves, int lane)
-      : counters_(schedule.counters + static_cast<Size>(item.split_tile * waves + wave) * schedule.counters_in_tile),
-        first_(reinterpret_cast<Exchanged<Sums>*>(schedule.partials) + lane +
-               (Size{item.first_slot} * waves + wave * item.splits) * spacing_),
-        lane_(lane),
-        index_(item.split),
-        count_(item.splits) {}
-
-  ROOK_DEVICE void store(int strip, const Tile& tile) const {
+  Size spacing = vecs * Tile::lanes;  // between the sums of one level
+  Arrivals* counters =
+      schedule.counters + static_cast<Size>(item.split_tile * waves + wave) * schedule.counters_in_tile;
+  auto* const first = reinterpret_cast<Exchanged<Sums>*>(schedule.partials) + lane +
+                      (Size{item.first_slot} * waves + wave * item.splits) * spacing;
+  for (int index = item.split, count = item.splits; count > 1; spacing *= KSplit::fan_in) {
     repeat<vecs>([&](int r) {
       Sums vec;
       repeat<width>([&](int i) { vec[i ^ swap] = tile.accumulators[r * width + i]; });
-      first_[index_ * spacing_ + (strip * vecs + r) * Tile::lanes].store(vec);
+      first[index * spacing + r * Tile::lanes].store(vec);
     });
-  }
-
-  // After all stores of a level. True if this wave is the last of its group, and so goes on to the next level.
-  ROOK_DEVICE bool arrive() {
-    index_ /= KSplit::fan_in;
-    group_size_ = lesser(count_ - index_ * KSplit::fan_in, KSplit::fan_in);
+    index /= KSplit::fan_in;
+    const int group_size = lesser(count - index * KSplit::fan_in, KSplit::fan_in);
     const Published published = Published::by_wave();
-    const bool is_last = lane_ == 0 && arrives_last(counters_[index_], group_size_, published);
+    const bool is_last = lane == 0 && arrives_last(counters[index], group_size, published);
     synchronize_wave();
-    count_ = divide_up(count_, KSplit::fan_in);
-    counters_ += count_;
-    spacing_ *= KSplit::fan_in;
-    return shuffle(is_last, 0);
-  }
+    if (!is_true_in_first_lane(is_last)) return false;
 
-  ROOK_DEVICE bool is_at_root() const { return count_ == 1; }
-
-  // The sums of the group at which this wave has arrived last.
-  ROOK_DEVICE void load(int strip, Tile& tile) const {
-    constexpr int bytes_in_flight = Strips == 1 ? 256 : 128;
-    constexpr int together = lesser(8, greater<int>(1, bytes_in_flight / (vecs * sizeof(Sums))));
-    const Size gap = spacing_ / KSplit::fan_in;
-    const Exchanged<Sums>* group = first_ + index_ * spacing_ + strip * vecs * Tile::lanes;
+    const Exchanged<Sums>* group = first + index * KSplit::fan_in * spacing;
     repeat<Tile::count>([&](int i) { tile.accumulators[i] = Sum{}; });
     ROOK_NO_UNROLL
-    for (int done = 0; done < group_size_; done += together) {
-      repeat<together * vecs>([&](int at) {
-        const int other = done + at / vecs, r = at % vecs;
-        const Sums vec = at < vecs || other < group_size_ ? group[other * gap + r * Tile::lanes].load() : Sums{};
-        repeat<width>(
-            [&](int i) { tile.accumulators[r * width + i] = sum_of(tile.accumulators[r * width + i], vec[i ^ swap]); });
+    for (int done = 0; done < group_size; done += together) {
+      repeat<together * vecs / in_flight>([&](int batch) {
+        Sums loaded[in_flight];
+        repeat<in_flight>([&](int each) {
+          const int at = batch * in_flight + each, other = done + at / vecs;
+          loaded[each] =
+              at < vecs || other < group_size ? group[other * spacing + at % vecs * Tile::lanes].load() : Sums{};
+        });
+        keep_order();
+        repeat<in_flight * width>([&](int at) {
+          Sum& sum = tile.accumulators[(batch * in_flight * width + at) % Tile::count];
+          sum = sum_of(sum, loaded[at / width][at % width ^ swap]);
+        });
+        keep_order();
       });
     }
+    count = divide_up(count, KSplit::fan_in);
+    counters += count;
   }
-
- private:
-  Size spacing_ = Size{Strips} * vecs * Tile::lanes;  // between the sums of one level
-  Arrivals* counters_;
-  Exchanged<Sums>* first_;
-  int lane_, index_, count_, group_size_ = 0;
-};
-
-// True for the one wave that ends up with the whole sums in its tile.
-template <class Tile>
-ROOK_DEVICE bool fix_up(const SplitKSchedule& schedule, const WorkItem& item, int wave, int waves, Tile& tile) {
-  if (item.splits <= 1) return item.splits == 1;
-  Fixup<Tile> fixup(schedule, item, wave, waves, lane_index());
-  do {
-    fixup.store(0, tile);
-    if (!fixup.arrive()) return false;
-    fixup.load(0, tile);
-  } while (!fixup.is_at_root());
   return true;
 }
 

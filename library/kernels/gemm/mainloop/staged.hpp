@@ -5,7 +5,7 @@
 #include "kernels/gemm/epilogue/epilogue.hpp"
 #include "kernels/gemm/epilogue/fixup.hpp"
 #include "kernels/gemm/mainloop/add_kernel.hpp"
-#include "kernels/gemm/mainloop/unaligned_loader.hpp"
+#include "kernels/gemm/mainloop/load.hpp"
 #include "kernels/gemm/mainloop/wave_tile.hpp"
 
 namespace rook {
@@ -18,15 +18,11 @@ struct StagedShape {
   bool steady = false;  // whole tiles get a loop of their own
 };
 
-struct StagedOptions {
-  bool loads_unaligned = true, can_stand_in = false;
-};
-
-template <class T, class Instruction, StagedShape Shape, StagedOptions Options> struct Staged {
+template <class T, class Instruction, StagedShape Shape> struct Staged {
   static constexpr int waves = Shape.down * Shape.across, threads = waves * Instruction::lanes;
   using Tile = WaveTile<T, Instruction, Shape.m / Shape.down, Shape.n / Shape.across>;
   static constexpr bool has_quads = Tile::adjacent == 4;
-  template <int Rows> using Loader = TileLoader<Options.loads_unaligned, T, Rows, Shape.vecs, threads, has_quads>;
+  template <int Rows> using Loader = AlignedLoader<T, Rows, Shape.vecs, threads, has_quads>;
   using LoaderA = Loader<Shape.m>;
   using LoaderB = Loader<Shape.n>;
   using TileA = typename LoaderA::Tile;
@@ -48,7 +44,7 @@ template <class T, class Instruction, StagedShape Shape, StagedOptions Options> 
   };
 
   static constexpr bool runs_on(const Family& family) {
-    return has_instruction<Instruction>(family) && family.loads_unaligned == Options.loads_unaligned;
+    return has_instruction<Instruction>(family) && !family.loads_unaligned;
   }
   static constexpr KernelTraits traits{
       .occupancy = Shape.occupancy, .shared_bytes = sizeof(Shared), .runs_on = runs_on};
@@ -58,9 +54,7 @@ template <class T, class Instruction, StagedShape Shape, StagedOptions Options> 
   Fallback* fallback;
 
   ROOK_DEVICE void operator()(Size block) const {
-    if constexpr (Options.can_stand_in) {
-      if (fallback != nullptr && !take_over()) return;
-    }
+    if (fallback != nullptr && !take_over()) return;
     Tile tile;
     if (uniform<int>(has_no_product<T>(product)) == 0) accumulate(schedule[block], tile);
     const WorkItem item = schedule[opaque(block)];  // again, so that it holds no registers in the loop
@@ -166,14 +160,13 @@ template <class T, class Instruction, StagedShape Shape, StagedOptions Options> 
   }
 };
 
-template <template <class> class For, const auto& Table, StagedOptions Options = StagedOptions{}>
-void add_staged(Kernels& kernels) {
+template <template <class> class For, const auto& Table> void add_staged(Kernels& kernels) {
   for_each_row<Table>([&]<class T, StagedShape Shape>() {
-    using Kernel = Staged<T, For<T>, Shape, Options>;
+    using Kernel = Staged<T, For<T>, Shape>;
     KernelConfig& config =
         add_kernel<Kernel, T, For<T>>(kernels, "staged", Shape.id, {Shape.m, Shape.n, Kernel::tile_k});
     config.waves = Kernel::waves;
-    config.can_stand_in = Options.can_stand_in;
+    config.can_stand_in = true;
     config.costs = &Tuning::staged;
     // The fewer accumulators a lane has, the more of its instructions read shared memory.
     if (config.uses_fma) config.efficiency = 1 / (1 + 9.0 / Kernel::Tile::count);

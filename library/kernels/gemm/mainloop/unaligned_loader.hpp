@@ -91,8 +91,8 @@ template <class T, int Rows, int Vecs, int Threads> class UnalignedLoader {
 };
 
 // The loader for the families with that `loads_unaligned`.
-template <bool Unaligned, class T, int Rows, int Vecs, int Threads, bool Quads = false>
-using TileLoader = std::conditional_t<Unaligned, UnalignedLoader<T, Rows, Vecs, Threads>,
-                                      AlignedLoader<T, Rows, Vecs, Threads, Quads>>;
+template <bool Unaligned, class T, int Rows, int Vecs, int Threads>
+using TileLoader =
+    std::conditional_t<Unaligned, UnalignedLoader<T, Rows, Vecs, Threads>, AlignedLoader<T, Rows, Vecs, Threads>>;
 
 }  // namespace rook

@@ -24,9 +24,9 @@ template <class T, bool Unaligned> struct Pack {
   static constexpr bool is_single = std::is_same_v<Real<T>, float>;
   using Loader = TileLoader<Unaligned, T, tile_rows, tile_vecs, threads>;
   using Shared = typename Loader::Tile;
-  // The narrow types have no structure, and only wgmma needs them aligned.
+  // The narrow types have no structure, so only a family's own mainloop needs them packed.
   static constexpr bool runs_on(const Family& family) {
-    return family.loads_unaligned == Unaligned && (sizeof(T) >= 4 || family.has_wgmma);
+    return family.loads_unaligned == Unaligned && (sizeof(T) >= 4 || Unaligned || family.has_wgmma);
   }
   static constexpr KernelTraits traits{.occupancy = 4, .shared_bytes = sizeof(Shared), .runs_on = runs_on};
   using Widened = std::conditional_t<is_complex<T>, Complex<double>, double>;

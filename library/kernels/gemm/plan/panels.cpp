@@ -16,6 +16,13 @@ Size size_inputs(const Problem& problem, Plan& plan) {
   return plan.input_bytes();
 }
 
+// A kernel may not reach rows that lie very far apart, packed or not.
+bool fits(const Problem& problem, Plan& plan, Size room) {
+  const Factor packed{operand(nullptr, problem.input, packed_pitch(problem.stored, plan.panel.k), 0, false), true};
+  const bool is_readable = !(plan.packs_a || plan.packs_b) || plan.kernel->reads_in_place(Problem::Side::of(packed, 1));
+  return size_inputs(problem, plan) <= room && is_readable;
+}
+
 // The least size of equal panels that needs no more of them than `most` would.
 Size evened(Size whole, Size most, Size grain) {
   return most >= whole ? whole : round_up(divide_up(whole, divide_up(whole, most)), grain);
@@ -35,13 +42,13 @@ bool choose_panel(const Problem& problem, Plan& best) {
     // Few tiles will want room for partial sums.
     const Size room = problem.room - (plan.tiles() < 2 * plan.items_at_once(*problem.chip) ? problem.room / 8 : 0);
     panel.k = problem.k;
-    if (const Size bytes = size_inputs(problem, plan); bytes <= room) {
-      panel.batch_count = evened(problem.batch_count, room / bytes, 1);
+    if (fits(problem, plan, room)) {
+      panel.batch_count = evened(problem.batch_count, room / plan.input_bytes(), 1);
     } else if (may_cut_k) {
       panel.k = k_multiple;
       panel.k = evened(problem.k, std::max<Size>(room / size_inputs(problem, plan), 1) * k_multiple, k_multiple);
     }
-    if (size_inputs(problem, plan) <= room) {
+    if (fits(problem, plan, room)) {
       plan.clocks = estimate(problem, plan);
       if (plan.clocks < best.clocks) best = plan;
       if (panel.k == problem.k) break;
@@ -64,7 +71,7 @@ bool plan_packing(const Problem& problem, Plan& plan) {
   plan.packing = problem.stored != problem.input && !kernel.widens_in_place ? Packing::widened : kernel.packing;
   plan.packs_a = plan.packing != Packing::plain || !kernel.reads_in_place(problem.a);
   plan.packs_b = plan.packing != Packing::plain || !kernel.reads_in_place(problem.b);
-  return size_inputs(problem, plan) <= problem.room || choose_panel(problem, plan);
+  return fits(problem, plan, problem.room) || choose_panel(problem, plan);
 }
 
 }  // namespace rook
