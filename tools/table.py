@@ -151,7 +151,7 @@ def arguments(entries: list[Entry], form: str, wide: bool, types: dict[str, str]
 
 
 def expand(name: str, row: dict[str, Any]) -> Iterator[Function]:
-    routine = row.get("routine", name.title().replace("_", ""))
+    routine = row.get("routine", name.removesuffix("_ex").title().replace("_", ""))
     about = " ".join(row["about"].split())
     private = PrivateForms(**row["rocsolver"]) if "rocsolver" in row else None
     family = Family(name, about, routine, row.get("fixed", ""), row.get("beta", False), row.get("returns", ""), private)

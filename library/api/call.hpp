@@ -3,7 +3,6 @@
 
 #include "api/call_log.hpp"
 #include "api/checks.hpp"
-#include "api/numerics.hpp"
 
 namespace rook {
 
@@ -25,22 +24,21 @@ template <class Routine> [[gnu::noinline]] rocblas_status call(Handle* handle, c
     const Queue::Call scope(queue);
 
     std::optional<CallLog> log;
-    if (handle->layers != 0 && !queue.sizing()) log_call(log.emplace(*handle, entry), routine);
+    if (handle->layers != 0 && !queue.sizing() && !entry.is_private) log_call(log.emplace(*handle, entry), routine);
 
-    Checks checks(*handle, entry);
-    routine.describe(checks);
-    routine.check(checks);
+    Checks checks(*handle, entry, routine);
     if (!checks.passed()) return checks.status();
 
-    if (handle->check_numerics != 0) scan_call(*handle, entry, checks, Moment::before);
+    const bool scans = handle->check_numerics != 0 && !entry.is_private;
+    if (scans) scan_call(*handle, entry, checks, Moment::before);
     checks.move_scalars_out_of_outputs();
     const std::optional<Size> wanted_before = queue.wanted_bytes;
     routine.run(queue);
-    if (wanted_before)
+    if (wanted_before && !entry.is_private)
       return queue.wanted_bytes > wanted_before ? rocblas_status_size_increased : rocblas_status_size_unchanged;
 
     if (log) log->write_plan();
-    if (handle->check_numerics != 0) scan_call(*handle, entry, checks, Moment::after);
+    if (scans) scan_call(*handle, entry, checks, Moment::after);
     return rocblas_status_success;
   });
 }

@@ -21,8 +21,6 @@ struct Span {
   }
 };
 
-Operand operand_of(const Scalar& scalar) { return operand(scalar.pointer, scalar.type, 1, scalar.stride, false); }
-
 // HIP 6 fails on such a pointer, and later versions call it unregistered.
 bool is_plain_host_memory(const void* pointer) {
   hipPointerAttribute_t attributes{};
@@ -84,17 +82,19 @@ Checks& Checks::operands() {
   return *this;
 }
 
-void Checks::move_scalars_out_of_outputs(bool is_trusted) {
+void Checks::move_scalars_out_of_outputs() {
   if (host_pointers() || handle_.queue.sizing()) return;
   Scalar* exposed[std::extent_v<decltype(scalars_)>];
   std::size_t count = 0;
   for (const auto [scalar, needed] : std::span(scalars_, scalar_count_)) {
+    if (scalar->pointer != nullptr && entry_.finds_scalars && is_plain_host_memory(scalar->pointer))
+      read_on_host(*scalar);
     if (scalar->pointer == nullptr) continue;
-    const Operand values = operand_of(*scalar);
+    const Operand values = rook::operand(scalar->pointer, scalar->type, 1, scalar->stride, false);
     const Span its = Span::of({&values, Shape::vector(1), input}, batch_count_);
     const auto may_hold_it = [&](const Described& each) {
       if (!each.use.written) return false;
-      if (each.operand->indirect) return !is_trusted;
+      if (each.operand->indirect) return !entry_.is_private || entry_.finds_scalars;
       const Span output = Span::of(each, batch_count_);
       const double distance = real(std::bit_cast<Size>(values.data) - std::bit_cast<Size>(each.operand->data));
       const double start = distance - its.before_pointer + output.before_pointer;  // from the output's lowest byte
@@ -103,13 +103,6 @@ void Checks::move_scalars_out_of_outputs(bool is_trusted) {
     if (std::ranges::any_of(described(), may_hold_it)) exposed[count++] = scalar;
   }
   if (count > 0) copies_.emplace(handle_.queue, std::span(exposed, count), batch_count_);
-}
-
-void Checks::read_misplaced_scalars() {
-  if (host_pointers()) return;
-  for (const auto [scalar, needed] : std::span(scalars_, scalar_count_)) {
-    if (scalar->pointer != nullptr && is_plain_host_memory(scalar->pointer)) read_on_host(*scalar);
-  }
 }
 
 rocblas_status Checks::status() const {

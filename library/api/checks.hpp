@@ -18,7 +18,10 @@ class Checks {
     Use use;
   };
 
-  Checks(Handle& handle, const Entry& entry) : handle_(handle), entry_(entry) {}
+  Checks(Handle& handle, const Entry& entry, auto& routine) : handle_(handle), entry_(entry) {
+    routine.describe(*this);
+    routine.check(*this);
+  }
 
   // The walk. A `type_name` is where an _ex form logs the argument's type.
 
@@ -43,6 +46,7 @@ class Checks {
   void scalar_by_address(Scalar& value) { scalar({}, value); }  // which is all that the logs show of it
 
   void operand(OperandName, const Operand& operand, Shape shape, Use use, const char* /*type_name*/ = nullptr) {
+    if (entry_.is_private && shape.columns <= 1) shape.least_step = 0;  // rocSOLVER gives any for one column
     sizes_valid_ &= shape.layout == Shape::Layout::vector ? operand.step != 0 : operand.step >= shape.least_step;
     operands_[operand_count_++] = {&operand, shape, use};
   }
@@ -85,9 +89,7 @@ class Checks {
   // Checks a routine that is part of this one, and fails if that does. True if the part has work to do.
   template <class Routine> bool includes(Routine& part) {
     if (!passed()) return false;
-    Checks checks(handle_, entry_);
-    part.describe(checks);
-    part.check(checks);
+    const Checks checks(handle_, entry_, part);
     if (!checks.passed()) require(checks.verdict_ == rocblas_status_success, checks.status());
     return checks.passed();
   }
@@ -95,12 +97,7 @@ class Checks {
   // Has the numerics checker scan the operands of further descriptions.
   template <class Routine> void scan_too(std::vector<Routine>& parts) {
     for_each_part = [this, &parts](const std::function<void(const Checks&)>& scan) {
-      for (Routine& part : parts) {
-        Checks checks(handle_, entry_);
-        part.describe(checks);
-        part.check(checks);  // which may leave nothing to scan
-        scan(checks);
-      }
+      for (Routine& part : parts) scan(Checks(handle_, entry_, part));
     };
   }
   std::function<void(const std::function<void(const Checks&)>&)> for_each_part;
@@ -118,11 +115,8 @@ class Checks {
   Size batch_count() const { return batch_count_; }
 
   // Replaces by copies the device scalars that may lie in an output, until the end of the call. Only the device knows
-  // where a pointer array points, so any scalar may lie in such an output, unless the caller `is_trusted`.
-  void move_scalars_out_of_outputs(bool is_trusted = false);
-
-  // Reads at once the scalars that lie in plain host memory, although the pointer mode says otherwise.
-  void read_misplaced_scalars();
+  // where a pointer array points, so any scalar may lie in such an output, except for rocSOLVER's below level 3.
+  void move_scalars_out_of_outputs();
 
  private:
   // A size query has no pointers to check.
@@ -144,5 +138,11 @@ class Checks {
   Described operands_[5];
   std::optional<ScalarCopies> copies_;
 };
+
+enum class Moment : std::uint8_t { before, after };
+
+// Scans the operands that are read, before the call, or those that are written, after it. `all` takes every operand.
+// Throws check_numerics_fail if the mode says so.
+void check_numerics(Handle& handle, const Entry& entry, const Checks& checks, Moment moment, bool all = false);
 
 }  // namespace rook

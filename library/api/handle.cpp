@@ -34,14 +34,19 @@ template <class... Values> void trace(const Handle* handle, const char* function
   write_log(Log::trace, line + ',' + text_of(handle->atomics_mode));
 }
 
-template <class T> rocblas_status traced_get(const Handle* handle, const char* function, T* destination, T value) {
-  if (destination != nullptr) trace(handle, function, value);
-  return give(destination, value);
+// With a `function`, the call is traced.
+template <class T> rocblas_status get(Handle* handle, T Handle::* setting, T* value, const char* function = nullptr) {
+  return with_handle(handle, [&] {
+    if (function != nullptr && value != nullptr) trace(handle, function, handle->*setting);
+    return give(value, handle->*setting);
+  });
 }
 
-template <class T> rocblas_status set(T& setting, T value) {
-  setting = value;
-  return rocblas_status_success;
+template <class T> rocblas_status set(Handle* handle, T Handle::* setting, T value, const char* function = nullptr) {
+  return with_handle(handle, [&] {
+    if (function != nullptr) trace(handle, function, value);
+    return give(&(handle->*setting), value);
+  });
 }
 
 }  // namespace
@@ -90,91 +95,71 @@ rocblas_status rocblas_set_stream(rocblas_handle handle, hipStream_t stream) {
     }
     // Both name one stream, but ROCm may crash on an event that was recorded under the second name.
     handle->queue.stream = stream == hipStreamLegacy ? nullptr : stream;
-    return set(handle->stream, stream);
+    return give(&handle->stream, stream);
   });
 }
 
 rocblas_status rocblas_get_stream(rocblas_handle handle, hipStream_t* stream) {
-  return with_handle(handle, [&] { return traced_get(handle, "rocblas_get_stream", stream, handle->stream); });
+  return get(handle, &Handle::stream, stream, __func__);
 }
 
 rocblas_status rocblas_set_pointer_mode(rocblas_handle handle, rocblas_pointer_mode pointer_mode) {
-  return with_handle(handle, [&] {
-    trace(handle, "rocblas_set_pointer_mode", pointer_mode);
-    handle->queue.host_pointers = pointer_mode == rocblas_pointer_mode_host;
-    return set(handle->pointer_mode, pointer_mode);
-  });
+  if (handle != nullptr) handle->queue.host_pointers = pointer_mode == rocblas_pointer_mode_host;
+  return set(handle, &Handle::pointer_mode, pointer_mode, __func__);
 }
-
 rocblas_status rocblas_get_pointer_mode(rocblas_handle handle, rocblas_pointer_mode* pointer_mode) {
-  return with_handle(
-      handle, [&] { return traced_get(handle, "rocblas_get_pointer_mode", pointer_mode, handle->pointer_mode); });
+  return get(handle, &Handle::pointer_mode, pointer_mode, __func__);
 }
 
 rocblas_status rocblas_set_atomics_mode(rocblas_handle handle, rocblas_atomics_mode atomics_mode) {
-  return with_handle(handle, [&] {
-    trace(handle, "rocblas_set_atomics_mode", atomics_mode);
-    return set(handle->atomics_mode, atomics_mode);
-  });
+  return set(handle, &Handle::atomics_mode, atomics_mode, __func__);
 }
-
 rocblas_status rocblas_get_atomics_mode(rocblas_handle handle, rocblas_atomics_mode* atomics_mode) {
-  return with_handle(
-      handle, [&] { return traced_get(handle, "rocblas_get_atomics_mode", atomics_mode, handle->atomics_mode); });
+  return get(handle, &Handle::atomics_mode, atomics_mode, __func__);
 }
 
 rocblas_status rocblas_set_math_mode(rocblas_handle handle, rocblas_math_mode math_mode) {
+  if (math_mode == rocblas_default_math) return set(handle, &Handle::math_mode, math_mode, __func__);
   return with_handle(handle, [&] {
-    if (math_mode == rocblas_default_math) {
-      trace(handle, "rocblas_set_math_mode", math_mode);
-    } else {
-      trace(handle, "rocblas_set_math_mode", math_mode, "is not supported");
-    }
+    trace(handle, "rocblas_set_math_mode", math_mode, "is not supported");
     return rocblas_status_success;
   });
 }
-
 rocblas_status rocblas_get_math_mode(rocblas_handle handle, rocblas_math_mode* math_mode) {
-  return with_handle(handle,
-                     [&] { return traced_get(handle, "rocblas_get_math_mode", math_mode, rocblas_default_math); });
+  return get(handle, &Handle::math_mode, math_mode, __func__);
 }
 
 rocblas_status rocblas_set_performance_metric(rocblas_handle handle, rocblas_performance_metric metric) {
-  return with_handle(handle, [&] { return set(handle->performance_metric, metric); });
+  return set(handle, &Handle::performance_metric, metric);
 }
-
 rocblas_status rocblas_get_performance_metric(rocblas_handle handle, rocblas_performance_metric* metric) {
-  return with_handle(handle, [&] { return give(metric, handle->performance_metric); });
+  return get(handle, &Handle::performance_metric, metric);
 }
 
 rocblas_status rocblas_set_batch_alpha_stride(rocblas_handle handle, rocblas_stride alpha_stride) {
-  return with_handle(handle, [&] { return set(handle->alpha_stride, alpha_stride); });
+  return set(handle, &Handle::alpha_stride, alpha_stride);
 }
-
 rocblas_status rocblas_get_batch_alpha_stride(rocblas_handle handle, rocblas_stride* alpha_stride) {
-  return with_handle(handle, [&] { return give(alpha_stride, handle->alpha_stride); });
+  return get(handle, &Handle::alpha_stride, alpha_stride);
 }
 
 rocblas_status rocblas_set_batch_beta_stride(rocblas_handle handle, rocblas_stride beta_stride) {
-  return with_handle(handle, [&] { return set(handle->beta_stride, beta_stride); });
+  return set(handle, &Handle::beta_stride, beta_stride);
 }
-
 rocblas_status rocblas_get_batch_beta_stride(rocblas_handle handle, rocblas_stride* beta_stride) {
-  return with_handle(handle, [&] { return give(beta_stride, handle->beta_stride); });
+  return get(handle, &Handle::beta_stride, beta_stride);
 }
 
 rocblas_status rocblas_set_start_stop_events(rocblas_handle handle, hipEvent_t start, hipEvent_t stop) {
-  return with_handle(handle, [&] {
-    handle->queue.gemm_start = start;
-    return set(handle->queue.gemm_stop, stop);
-  });
+  if (handle == nullptr) return rocblas_status_invalid_handle;
+  handle->queue.gemm_start = start;
+  return give(&handle->queue.gemm_stop, stop);
 }
 
 rocblas_status rocblas_set_solution_fitness_query(rocblas_handle handle, double* fitness) {
-  return with_handle(handle, [&] {
-    if (fitness != nullptr) *fitness = -DBL_MAX;
-    return set(handle->queue.gemm_fitness, fitness);
-  });
+  if (handle == nullptr) return rocblas_status_invalid_handle;
+  if (fitness != nullptr) *fitness = -DBL_MAX;
+  return give(&handle->queue.gemm_fitness, fitness);
 }
 
 void rocblas_initialize() {

@@ -16,6 +16,7 @@ struct _rocblas_handle {
   hipStream_t stream = nullptr;  // as the user named it
   rocblas_pointer_mode pointer_mode = rocblas_pointer_mode_host;
   rocblas_atomics_mode atomics_mode;
+  rocblas_math_mode math_mode = rocblas_default_math;
   rocblas_performance_metric performance_metric = rocblas_default_performance_metric;
   rook::Size alpha_stride = 0, beta_stride = 0;
   unsigned layers = 0;          // rocblas_layer_mode bits

@@ -17,6 +17,7 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/error.hpp"
 #include "runtime/output.hpp"
 
 namespace rook {
@@ -115,7 +116,7 @@ constinit std::atomic<File*> destinations[3];  // null is stderr
 constinit std::mutex opening;
 
 // Lets one thread at a time open files.
-class Turn {
+class Turn : Immovable {
  public:
   static inline thread_local bool is_mine = false;  // true for a little longer than the lock is held
 
@@ -123,8 +124,6 @@ class Turn {
     is_mine = true;
     opening.lock();
   }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
   ~Turn() {
     opening.unlock();
     is_mine = false;

@@ -1,9 +1,8 @@
-#include "api/numerics.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "api/checks.hpp"
 #include "kernels/common/scan.hpp"
 #include "runtime/output.hpp"
 

@@ -16,6 +16,25 @@ inline constexpr bool branches_around_loads = false;
 inline constexpr bool branches_around_loads = true;
 #endif
 
+// The low bits that keep a matrix from wide loads. AMD GPUs take those at any address.
+template <class T> ROOK_DEVICE unsigned misalignment_of([[maybe_unused]] const T* first, [[maybe_unused]] Size step) {
+#ifdef __AMDGCN__
+  return 0;
+#else
+  return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(first) | step * sizeof(T));
+#endif
+}
+
+template <class Whole> ROOK_DEVICE Whole load_whole(const void* address) {
+#ifdef __AMDGCN__
+  Whole whole;
+  __builtin_memcpy(&whole, address, sizeof whole);
+  return whole;
+#else
+  return *static_cast<const Whole*>(address);
+#endif
+}
+
 // A load that has the L2 cache fetch 256 bytes. Misaligned waves would otherwise ask memory for odd halves of lines.
 struct ReadAround {
   template <class T> ROOK_DEVICE T operator()(const T* address) const {

@@ -56,8 +56,7 @@ template <class T, int Lanes = 32> struct Fma {
     }
 #endif
     const auto x = bits_as<Vec<T, per_word<T>>>(a[0][0]), y = bits_as<Vec<T, per_word<T>>>(b[0]);
-    ROOK_UNROLL
-    for (int k = 0; k < per_word<T>; ++k) sum[0] = multiply_add(convert<Sum>(x[k]), convert<Sum>(y[k]), sum[0]);
+    repeat<per_word<T>>([&](int k) { sum[0] = multiply_add(convert<Sum>(x[k]), convert<Sum>(y[k]), sum[0]); });
   }
 };
 

@@ -30,8 +30,10 @@ struct Entry {
   const char* name;
   const char* family;
   Form form;
-  bool wide;   // a _64 form
-  bool typed;  // an _ex form
+  bool wide;                   // a _64 form
+  bool typed;                  // an _ex form
+  bool is_private = false;     // one of rocSOLVER's, which are neither logged nor scanned
+  bool finds_scalars = false;  // in host or device memory, whatever the pointer mode says
 };
 
 // An argument's rocblas-bench flag and profile key. Without a key it is left out of the profile.

@@ -78,15 +78,6 @@ Allocation::~Allocation() {
   ignore(reserved_ > 0 ? hipMemAddressFree(data_, reserved_) : hipFree(data_));
 }
 
-void Allocation::swap(Allocation& other) noexcept {
-  std::swap(device_, other.device_);
-  std::swap(data_, other.data_);
-  std::swap(size_, other.size_);
-  std::swap(reserved_, other.reserved_);
-  std::swap(mapped_, other.mapped_);
-  std::swap(granule_, other.granule_);
-}
-
 bool Arena::reserve(Size bytes) {
   if (bytes <= size()) return true;
   if (current_.can_extend_to(bytes)) return current_.extend_to(bytes);

@@ -10,11 +10,9 @@
 namespace rook {
 
 // Lets this thread allocate, free and wait without breaking a capture that is under way on another stream.
-class RelaxedCaptureGuard {
+class RelaxedCaptureGuard : Immovable {
  public:
   RelaxedCaptureGuard() { ignore(hipThreadExchangeStreamCaptureMode(&mode_)); }
-  RelaxedCaptureGuard(const RelaxedCaptureGuard&) = delete;
-  RelaxedCaptureGuard& operator=(const RelaxedCaptureGuard&) = delete;
   ~RelaxedCaptureGuard() { ignore(hipThreadExchangeStreamCaptureMode(&mode_)); }
 
  private:
@@ -24,14 +22,21 @@ class RelaxedCaptureGuard {
 // Waits for all work on the chip. It names no stream, and spoils no capture.
 void wait_for_device(const Chip& chip) noexcept;
 
+struct AllocationState {
+  int device_ = 0;
+  std::byte* data_ = nullptr;
+  Size size_ = 0;
+  Size reserved_ = 0, mapped_ = 0, granule_ = 0;  // zero if plain
+};
+
 // One range of memory, which is empty if it could not be had. Freeing a plain one waits for the device. One that can be
 // extended does not, so its owner must know that it is idle.
-class Allocation {
+class Allocation : AllocationState {
  public:
   Allocation() = default;
-  Allocation(Allocation&& other) noexcept { swap(other); }
+  Allocation(Allocation&& other) noexcept { std::swap<AllocationState>(*this, other); }
   Allocation& operator=(Allocation other) noexcept {
-    swap(other);
+    std::swap<AllocationState>(*this, other);
     return *this;
   }
   ~Allocation();
@@ -45,14 +50,6 @@ class Allocation {
   Size size() const { return size_; }
   bool can_extend_to(Size bytes) const { return bytes <= reserved_; }
   bool extend_to(Size bytes);
-
- private:
-  void swap(Allocation& other) noexcept;
-
-  int device_ = 0;
-  std::byte* data_ = nullptr;
-  Size size_ = 0;
-  Size reserved_ = 0, mapped_ = 0, granule_ = 0;  // zero if plain
 };
 
 // A stack of memory that grows on demand. What has been taken stays valid when it does.

@@ -9,16 +9,13 @@
 
 #ifdef ROOK_CUDA
 #include <cuda_runtime_api.h>
-#endif
-
-namespace rook {
-namespace {
-
-#ifdef ROOK_CUDA
 constexpr bool is_cuda = true;
 #else
 constexpr bool is_cuda = false;
 #endif
+
+namespace rook {
+namespace {
 
 // Asking before the first launch gives a status where some HIP runtimes would abort.
 std::string_view compiled_target(std::string_view chip) {

@@ -12,6 +12,13 @@ struct Error {
   rocblas_status status;
 };
 
+// The base of what owns a resource, or undoes something at its end.
+struct Immovable {
+  Immovable() = default;
+  Immovable(const Immovable&) = delete;
+  Immovable& operator=(const Immovable&) = delete;
+};
+
 [[noreturn]] void throw_runtime_error(hipError_t error);
 
 // Throws unless a call of the HIP runtime succeeded.
@@ -19,16 +26,14 @@ inline void must(hipError_t error) {
   if (error != hipSuccess) throw_runtime_error(error);
 }
 
-// For clean-up, which has nobody to report to.
-inline void ignore(hipError_t error) {
-  if (error != hipSuccess) static_cast<void>(hipGetLastError());
-}
-
 // For a call whose failure the caller can do something about.
 inline bool succeeds(hipError_t error) {
-  ignore(error);
+  if (error != hipSuccess) static_cast<void>(hipGetLastError());
   return error == hipSuccess;
 }
+
+// For clean-up, which has nobody to report to.
+inline void ignore(hipError_t error) { succeeds(error); }
 
 // Prints one line on stderr.
 void warn(const char* message, const char* detail = "");

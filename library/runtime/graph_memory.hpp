@@ -15,11 +15,9 @@ struct GraphMemory {
 };
 
 // One handle's part in the memory of all graphs.
-class GraphMemories {
+class GraphMemories : Immovable {
  public:
   explicit GraphMemories(const Chip& chip) : chip_(chip) {}
-  GraphMemories(const GraphMemories&) = delete;
-  GraphMemories& operator=(const GraphMemories&) = delete;
   ~GraphMemories();
 
   // For the capture that is under way on the stream.

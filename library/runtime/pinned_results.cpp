@@ -42,9 +42,7 @@ void PinnedResults::collect(void* results, Size count, int bytes, hipStream_t st
 void wait_asleep(hipStream_t stream) {
   const RelaxedCaptureGuard allowed;
   hipEvent_t done = nullptr;
-  if (const hipError_t error = hipEventCreateWithFlags(&done, hipEventBlockingSync | hipEventDisableTiming);
-      error != hipSuccess) {
-    ignore(error);
+  if (!succeeds(hipEventCreateWithFlags(&done, hipEventBlockingSync | hipEventDisableTiming))) {
     return must(hipStreamSynchronize(stream));  // else the kernel could post its results during the next call
   }
   hipError_t error = hipEventRecord(done, stream);

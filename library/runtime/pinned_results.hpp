@@ -1,18 +1,14 @@
 // Pinned memory through which a kernel hands a few results to the host, with no copy and no synchronization.
 #pragma once
 
-#include <hip/hip_runtime_api.h>
-
 #include "arch/portability.hpp"
+#include "runtime/error.hpp"
 
 namespace rook {
 
 // Every word carries four bytes of a result and a mark that it has arrived, so neither side needs a fence.
-class PinnedResults {
+class PinnedResults : Immovable {
  public:
-  PinnedResults() = default;
-  PinnedResults(const PinnedResults&) = delete;
-  PinnedResults& operator=(const PinnedResults&) = delete;
   ~PinnedResults();
 
   // The arguments are the number of results, and the bytes of each.
@@ -24,8 +20,7 @@ class PinnedResults {
     constexpr int words = words_for(sizeof value);
     std::uint32_t payload[words] = {};
     __builtin_memcpy(payload, &value, sizeof value);
-    ROOK_UNROLL
-    for (int i = 0; i < words; ++i) static_cast<volatile Word*>(address)[index * words + i] = arrived | payload[i];
+    repeat<words>([&](int i) { static_cast<volatile Word*>(address)[index * words + i] = arrived | payload[i]; });
   }
 
  private:

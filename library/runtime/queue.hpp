@@ -40,11 +40,9 @@ class Queue {
   } plan;
 
   // Ends a call, however it is left.
-  class Call {
+  class Call : Immovable {
    public:
     explicit Call(Queue& queue) : queue_(queue) {}
-    Call(const Call&) = delete;
-    Call& operator=(const Call&) = delete;
     ~Call() { queue_.end_call(); }
 
    private:
@@ -53,11 +51,9 @@ class Queue {
 
   // Workspace that is free again at the end of a scope. Null if it cannot be had: callers then make do with less.
   // Its end touches no stream.
-  class Lease {
+  class Lease : Immovable {
    public:
     Lease(Queue& queue, Size bytes, Purpose purpose = Purpose::routine);
-    Lease(const Lease&) = delete;
-    Lease& operator=(const Lease&) = delete;
     ~Lease();
 
     std::byte* data = nullptr;

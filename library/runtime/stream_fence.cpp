@@ -13,8 +13,6 @@ constexpr int most_ranges_of_stream = 4;  // some programs lend other memory for
 
 }  // namespace
 
-void StreamFence::EventDeleter::operator()(hipEvent_t event) const { ignore(hipEventDestroy(event)); }
-
 void StreamFence::begin_use(hipStream_t stream, Range range) {
   if (current_ != nullptr) return;
   const std::uint64_t identity = stream_identity(stream);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/chip.hpp"
+#include "runtime/error.hpp"
 
 namespace rook {
 
@@ -34,7 +35,7 @@ class StreamFence {
 
  private:
   struct EventDeleter {
-    void operator()(hipEvent_t event) const;
+    void operator()(hipEvent_t event) const { ignore(hipEventDestroy(event)); }
   };
   using Event = std::unique_ptr<std::remove_pointer_t<hipEvent_t>, EventDeleter>;
 

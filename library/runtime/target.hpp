@@ -1,4 +1,4 @@
-// What a folder of targets/ hands to the portable code: its tuning, and its choice of some kernels.
+// What a folder of targets/ hands to the portable code: its tuning, and its trsm kernel.
 #pragma once
 
 #include <utility>
@@ -71,13 +71,11 @@ template <class Record> class Registered : public Record {
 };
 
 class Queue;
-struct PackProblem;
 struct TriangularProblem;
 
 struct Target {
   std::string_view families[4];  // that it serves, by name
   Tuning tuning;
-  void (*pack)(Queue&, const PackProblem&);
   void (*trsm_block)(Queue&, const TriangularProblem&);  // a solve of any order, in one launch without workspace
 };
 

@@ -13,7 +13,7 @@ enum class Purpose : std::uint8_t {
   scalars,  // too many for the scratch. It is not optional, so the workspace's size does not bound it.
 };
 
-class Workspace {
+class Workspace : Immovable {
  public:
   enum class Owner : std::uint8_t { library, library_at_fixed_size, user };
   static constexpr Size alignment = 256, loan_alignment = 64;
@@ -21,8 +21,6 @@ class Workspace {
 
   explicit Workspace(const Chip& chip)
       : main_(chip), spare_(chip), main_handover_(chip), lent_handover_(chip), spare_handover_(chip) {}
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
 
   // Allocates `bytes` unless the owner is the user, who gives `memory`. Throws while anything is on loan.

@@ -99,7 +99,7 @@ void expect_covered_once(const Drawn& drawn, const std::vector<WorkItem>& items)
 
 std::vector<WorkItem> items_of(const StreamKSchedule& schedule, int worker, int running) {
   std::vector<WorkItem> items;
-  schedule.for_each_item(worker, running, schedule.items, [&](Size index) { items.push_back(schedule[index]); });
+  schedule.for_each_item(worker, running, schedule.items, [&](Size index) { items.push_back(schedule.at(index)); });
   return items;
 }
 
@@ -143,8 +143,8 @@ TEST(Schedule, AChipletsFirstTilesFormANearSquare) {
   for (int chiplet = 0; chiplet < chiplets; ++chiplet) {
     std::set<Size> rows, columns;
     for (int turn = 0; turn < on_chiplet; ++turn) {
-      rows.insert(schedule[turn * chiplets + chiplet].row);
-      columns.insert(schedule[turn * chiplets + chiplet].column);
+      rows.insert(schedule.at(turn * chiplets + chiplet).row);
+      columns.insert(schedule.at(turn * chiplets + chiplet).column);
     }
     EXPECT_EQ(rows.size() + columns.size(), 12);
   }

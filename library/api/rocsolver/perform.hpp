@@ -2,45 +2,24 @@
 // they take an offset with each operand and a batch stride with some scalars, and they are neither logged nor scanned.
 #pragma once
 
-#include "api/checks.hpp"
+#include "api/call.hpp"
 #include "api/rocsolver/types.hpp"
 #include "routines/level3/symmetric.hpp"
 #include "routines/level3/triangular.hpp"
 
 namespace rook::routines {
 
-// rocBLAS does not check leading dimensions here, so a caller may give any for a matrix of one column.
-struct LenientChecks : Checks {
-  using Checks::Checks;
-
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): descriptions call it by its static type
-  void operand(OperandName name, const Operand& operand, Shape shape, Use use, const char* /*type_name*/ = nullptr) {
-    if (shape.columns <= 1) shape.least_step = 0;
-    Checks::operand(name, operand, shape, use);
-  }
-};
-
+// A status other than success ends a solver, so these must refuse nothing that rocBLAS's take.
 // rocBLAS copies the scalars of level 3 to the host before it computes, from wherever they are. rocSOLVER counts on
 // that: geblttrf passes host scalars in either pointer mode. Kernels read the other routines' scalars there too.
-template <class Routine>
-constexpr bool is_level3 =
-    std::is_same_v<Routine, Gemm> || std::is_same_v<Routine, Symm> || std::is_same_v<Routine, Syrk> ||
-    std::is_same_v<Routine, Trmm> || std::is_same_v<Routine, Trsm>;
-
-// A status other than success ends a solver, so these must refuse nothing that rocBLAS's take.
-template <class Routine> [[gnu::noinline]] rocblas_status perform(Handle* handle, Routine routine) {
-  static constexpr Entry entry{"", "", Form::plain, true, false};  // plain, so the handle's scalar strides do not apply
-  return with_handle(handle, [&] {
-    const Queue::Call scope(handle->queue);
-    LenientChecks checks(*handle, entry);
-    routine.describe(checks);
-    routine.check(checks);
-    if (!checks.passed()) return checks.status();
-    if (is_level3<Routine>) checks.read_misplaced_scalars();
-    checks.move_scalars_out_of_outputs(!is_level3<Routine>);
-    routine.run(handle->queue);
-    return rocblas_status_success;
-  });
+template <class Routine> rocblas_status perform(Handle* handle, const Routine& routine) {
+  constexpr bool is_level3 = std::is_same_v<Routine, Gemm> || std::is_same_v<Routine, Symm> ||
+                             std::is_same_v<Routine, Syrk> || std::is_same_v<Routine, Trmm> ||
+                             std::is_same_v<Routine, Trsm>;
+  static constexpr Entry entry{.form = Form::plain,
+                               .is_private = true,
+                               .finds_scalars = is_level3};  // plain, so the handle's scalar strides do not apply
+  return call(handle, entry, routine);
 }
 
 // Performs part(0) to part(count - 1), up to the first that fails.

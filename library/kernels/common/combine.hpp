@@ -13,8 +13,7 @@ namespace rook {
 template <class T> ROOK_DEVICE T merged(T a, T b) { return a + b; }
 
 template <class T, int N> ROOK_DEVICE Vec<T, N> merged(Vec<T, N> a, Vec<T, N> b) {
-  ROOK_UNROLL
-  for (int i = 0; i < N; ++i) a[i] = merged(a[i], b[i]);
+  repeat<N>([&](int i) { a[i] = merged(a[i], b[i]); });
   return a;
 }
 
@@ -92,7 +91,7 @@ template <class Value, int Threads> class Combiner {
     if (!tell(thread_index() == 0 && arrives_last(split.arrivals[group], parts, published))) return false;
 
     const int count = count_below(parts - lanes.mine(), lanes.bits, parts);
-    value = merge_all({}, partials + lanes.mine() * sets, Threads, count, LoadExchanged{});
+    value = merge_all({}, partials + lanes.mine() * sets, Threads, count, LoadCoherent{});
     value = across_lanes(value, lanes);
     return lanes.mine() == 0;
   }
@@ -110,8 +109,7 @@ template <class Value, int Threads> class Combiner {
     ROOK_NO_UNROLL
     for (int done = 0; done < count; done += at_once) {
       const auto some = gather<at_once>(first + done * step, step, count - done, read);
-      ROOK_UNROLL
-      for (int i = 0; i < at_once; ++i) value = merged(value, some[i]);
+      repeat<at_once>([&](int i) { value = merged(value, some[i]); });
     }
     return value;
   }

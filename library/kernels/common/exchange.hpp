@@ -17,10 +17,6 @@ using signals::complete_accesses;
 using signals::let_others_run;
 using signals::needs_coherent_loads;
 
-struct LoadCoherent {
-  template <class T> ROOK_DEVICE T operator()(const T* address) const { return signals::load_data(address); }
-};
-
 template <class T> ROOK_DEVICE void store_coherent(T* address, const T& value) { signals::store_data(address, value); }
 
 // A partial result on its way to another block, which no plain access can reach.
@@ -33,7 +29,8 @@ template <class T> class Exchanged {
   T value_;
 };
 
-struct LoadExchanged {
+struct LoadCoherent {
+  template <class T> ROOK_DEVICE T operator()(const T* address) const { return signals::load_data(address); }
   template <class T> ROOK_DEVICE T operator()(const Exchanged<T>* partial) const { return partial->load(); }
 };
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "kernels/gemm/plan/planner.hpp"
-#include "kernels/level2/matvec.hpp"
+#include "kernels/level2/level2.hpp"
 
 namespace rook {
 
@@ -61,7 +61,7 @@ void launch(Queue& queue, const Product& product, const Choice& choice, std::byt
   if (plan.packs_a || plan.packs_b) {
     std::byte* const b = plan.b_bytes > 0 ? memory + plan.a_bytes : nullptr;
     Fallback* const flag = plan.packing == Packing::bf16x3 || is_fallback ? params.fallback : nullptr;
-    queue.chip.target->pack(queue, {product, plan.packing, plan.packs_a ? memory : nullptr, b, flag});
+    pack(queue, {product, plan.packing, plan.packs_a ? memory : nullptr, b, flag});
     const auto packed = [&](std::byte* data, Size rows) {
       const Size pitch = packed_pitch(product.a.matrix.type, product.k);
       return Factor{operand(data, plan.kernel->input, pitch, rows * pitch, false), true, false};
@@ -115,18 +115,9 @@ Matvec as_matvec(const Product& p) {
   Operand x = vector.matrix, old_y = p.c, y = p.d;
   x.step = vector.k_step();
   if (is_column) old_y.step = y.step = 1;
-  return {matrix.k_major,
-          matrix.conjugate,
-          vector.conjugate,
-          matrix.k_major ? p.k : length,
-          matrix.k_major ? length : p.k,
-          p.alpha,
-          matrix.matrix,
-          x,
-          p.beta,
-          old_y,
-          y,
-          p.batch_count};
+  const Size m = matrix.k_major ? p.k : length, n = matrix.k_major ? length : p.k;
+  const bool conjugate_a = matrix.conjugate, conjugate_x = vector.conjugate;
+  return {matrix.k_major, conjugate_a, conjugate_x, m, n, p.alpha, matrix.matrix, x, p.beta, old_y, y, p.batch_count};
 }
 
 }  // namespace

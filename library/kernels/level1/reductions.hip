@@ -11,10 +11,9 @@ template <class T, class Result = T> struct Dot {
   bool conjugate_x;
 
   template <int N> ROOK_DEVICE void add(Partial& sum, const Vec<T, N>& xs, const Vec<T, N>& ys, Share<T, N>) const {
-    ROOK_UNROLL
-    for (int i = 0; i < N; ++i) {
+    repeat<N>([&](int i) {
       sum = multiply_add(conjugate_if(conjugate_x, convert<Partial>(xs[i])), convert<Partial>(ys[i]), sum);
-    }
+    });
   }
 
   ROOK_DEVICE void finish(Partial sum, auto put) const { put(convert<Result>(sum)); }
@@ -35,8 +34,7 @@ template <class T> struct Magnitudes {
   static constexpr bool has_y = false;
 
   template <int N> ROOK_DEVICE void add(Partial& sum, const Vec<T, N>& xs, const Vec<T, N>&, Share<T, N>) const {
-    ROOK_UNROLL
-    for (int i = 0; i < N; ++i) sum += magnitude(xs[i]);
+    repeat<N>([&](int i) { sum += magnitude(xs[i]); });
   }
 
   ROOK_DEVICE void finish(Partial sum, auto put) const { put(sum); }
@@ -74,11 +72,10 @@ template <class T> struct Norm {
   static constexpr bool has_y = false;
 
   template <int N> ROOK_DEVICE void add(Partial& sums, const Vec<T, N>& xs, const Vec<T, N>&, Share<T, N>) const {
-    ROOK_UNROLL
-    for (int i = 0; i < N; ++i) {
+    repeat<N>([&](int i) {
       add_square(sums, convert<double>(real_part(xs[i])));
       if constexpr (is_complex<T>) add_square(sums, xs[i].im);
-    }
+    });
   }
 
   ROOK_DEVICE void finish(const Partial& sums, auto put) const { put(convert<Real<T>>(root(sums))); }
@@ -109,13 +106,12 @@ template <class T> struct Extreme {
 
   template <int N> ROOK_DEVICE void add(Partial& best, const Vec<T, N>& xs, const Vec<T, N>&, Share<T, N> share) const {
     int winner = -1;
-    ROOK_UNROLL
-    for (int i = 0; i < N; ++i) {
+    repeat<N>([&](int i) {
       if (const Rank rank = rank_of(magnitude(xs[i])); i < share.count && rank > best.rank) {
         best.rank = rank;
         winner = i;
       }
-    }
+    });
     if (winner >= 0) best.index = share.index(winner);
   }
 

@@ -1,10 +1,23 @@
-// The launchers of level 2, but for gemv's. Element i of a vector is at i * step: see Operand::from_first_of.
+// The launchers of level 2. Element i of a vector is at i * step: see Operand::from_first_of.
 #pragma once
 
 #include "kernels/level2/view.hpp"
 #include "runtime/queue.hpp"
 
 namespace rook {
+
+// y = alpha op(A) x + beta old_y. A and x have one type. y has it too, or is f32 beside a 16-bit type.
+struct Matvec {
+  bool transposed, conjugate_a, conjugate_x;
+  Size m, n;  // of the stored matrix
+  Scalar alpha;
+  Operand a, x;
+  Scalar beta;
+  Operand old_y, y;  // which may be the same
+  Size batch_count;
+};
+
+void matvec(Queue& queue, const Matvec& problem);
 
 // y = alpha op(A) x + beta y
 struct ViewProduct {

@@ -1,10 +1,9 @@
 // gemv. Blocks walk tiles of the matrix along x, and share a long sum if there are too few.
-#include "kernels/level2/matvec.hpp"
-
 #include <algorithm>
 
 #include "kernels/common/access.hpp"
 #include "kernels/common/combine.hpp"
+#include "kernels/level2/level2.hpp"
 
 namespace rook {
 namespace {
@@ -15,8 +14,8 @@ constexpr int block_bits = 8;
 struct Patch {
   int rows, columns;
 };
-template <class T>
-constexpr Patch patch_of{per_wide<T>, sizeof(T) == 16 || (sizeof(T) == 2 && !branches_around_loads) ? 4 : 8};
+template <class T> constexpr bool is_widened = sizeof(T) == 2 && !(branches_around_loads && std::is_same_v<T, Half>);
+template <class T> constexpr Patch patch_of{per_wide<T>, sizeof(T) == 16 || is_widened<T> ? 4 : 8};
 
 // The patches of 2^row_bits by 2^column_bits threads make a tile. A block walks tiles along the dimension that is
 // summed, and its other threads do the same for other members of the batch.
@@ -137,8 +136,8 @@ template <class T, bool Transposed> struct Gemv {
 
     Sums sums{};
     const auto add_patch = [&](const Vec<T, inputs>& xs, int column_count, CacheHint hint) {
-      const auto patch = gather_wide<columns>(a, static_cast<std::size_t>(column_gap) / rows, column_count, hint);
-      keep_order();
+      const auto patch =
+          after_all_loads(gather_wide<columns>(a, static_cast<std::size_t>(column_gap) / rows, column_count, hint));
       repeat<inputs>(
           [&](int i) { add(sums, xs[i], [&](int o) { return patch[Transposed ? o * rows + i : i * rows + o]; }); });
     };
@@ -169,13 +168,11 @@ template <class T, bool Transposed> struct Gemv {
       for (int first = 0; first < in_count; first += at_once) {
         const auto xs = gather<at_once>(x + first * x_gap, x_gap, in_count - first);
         Vec<T, outputs> lines[at_once];
-        ROOK_UNROLL
-        for (int i = 0; i < at_once; ++i) {
+        repeat<at_once>([&](int i) {
           lines[i] =
               gather<outputs>(a + (first + i) * in_gap, out_gap, first + i < in_count ? out_count : 0, ReadAround{});
-        }
-        ROOK_UNROLL
-        for (int i = 0; i < at_once; ++i) add(sums, xs[i], [&](int o) { return lines[i][o]; });
+        });
+        repeat<at_once>([&](int i) { add(sums, xs[i], [&](int o) { return lines[i][o]; }); });
       }
     }
     return sums;
@@ -184,8 +181,7 @@ template <class T, bool Transposed> struct Gemv {
   ROOK_DEVICE void add(Sums& sums, T x, auto element) const {
     // conj(a) x is conj(a conj(x)), which spares the matrix.
     const Sum factor = conjugate_if(problem.conjugate_x != problem.conjugate_a, convert<Sum>(x));
-    ROOK_UNROLL
-    for (int o = 0; o < outputs; ++o) sums[o] = multiply_add(convert<Sum>(element(o)), factor, sums[o]);
+    repeat<outputs>([&](int o) { sums[o] = multiply_add(convert<Sum>(element(o)), factor, sums[o]); });
   }
 
   template <class Out>
@@ -197,11 +193,10 @@ template <class T, bool Transposed> struct Gemv {
     const int gap = 1 << out.gap_bits;
     Vec<Out, outputs> ys{};
     if (!(beta == Sum{})) ys = load<outputs>(first_of(old_y), old_y.step * gap, count);
-    ROOK_UNROLL
-    for (int o = 0; o < outputs; ++o) {
+    repeat<outputs>([&](int o) {
       const Sum kept = times(beta, convert<Sum>(ys[o]));
       ys[o] = convert<Out>(alpha == Sum{} ? kept : scaled_add(alpha, conjugate_if(problem.conjugate_a, sums[o]), kept));
-    }
+    });
     store(first_of(y), y.step * gap, count, ys);
   }
 };

@@ -156,7 +156,7 @@ template <class T> struct TriangleTiles {
     T sum{};
     ROOK_NO_UNROLL
     for (; count > 0; count -= at_once, slots += at_once * side) {
-      const auto some = gather<at_once>(slots, side, count_below(count, 0, at_once), LoadExchanged{});
+      const auto some = gather<at_once>(slots, side, count_below(count, 0, at_once), LoadCoherent{});
       repeat<at_once>([&](int k) { sum += some[k]; });
     }
     return sum;

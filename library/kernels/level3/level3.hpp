@@ -66,4 +66,18 @@ void trsm_from_left(Queue& queue, const TriangularProblem& problem, const Triang
 void trtri(Queue& queue, rocblas_fill fill, rocblas_diagonal diag, Size order, Size batch_count, const Operand& a,
            const Operand& inverse);
 
+// The largest triangle that one thread works through.
+inline constexpr int thread_order = 16;
+
+enum class Task : std::uint8_t {
+  multiply,
+  solve,
+  invert,  // each diagonal block of that order, in a triangle of any order
+};
+
+void triangular_small(Queue& queue, const TriangularProblem& problem, Task task);  // in one launch, without workspace
+
+// A block of the other kernel, trsm_block, takes at least this many vectors.
+inline constexpr int block_vectors = 32;
+
 }  // namespace rook

@@ -3,7 +3,7 @@
 
 #include "kernels/common/launch.hpp"
 #include "kernels/level2/pivot.hpp"
-#include "kernels/level3/triangular_small.hpp"
+#include "kernels/level3/level3.hpp"
 
 namespace rook {
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/level3/triangular_small.hpp"
+#include "kernels/level3/level3.hpp"
 
 namespace rook {
 namespace {

@@ -7,14 +7,13 @@
 
 #include "kernels/common/access.hpp"
 #include "kernels/common/exchange.hpp"
-#include "kernels/gemm/mainloop/unaligned_loader.hpp"
+#include "kernels/gemm/mainloop/load.hpp"
 #include "kernels/gemm/mainloop/wave_tile.hpp"
 #include "kernels/level3/substitute.hpp"
 
 namespace rook {
 
-template <class T, class Instruction, bool Unaligned, int Vectors = block_vectors>
-struct TrsmBlock : TriangularProblem {
+template <class T, class Instruction, int Vectors = block_vectors> struct TrsmBlock : TriangularProblem {
   static constexpr int vectors = Vectors, progress_gap = 8;  // between the chains' counts of finished steps
   static constexpr int side = sizeof(T) == 16 ? 32 : 64, slices = side / thread_order;
   static constexpr int threads = 256, lanes = Instruction::lanes, waves = threads / lanes;
@@ -22,8 +21,8 @@ struct TrsmBlock : TriangularProblem {
 
   // A wave sums one slice of the step's rows, for some of the vectors.
   using Tile = WaveTile<T, Instruction, thread_order, Vectors * slices / waves>;
-  using LoaderA = TileLoader<Unaligned, T, side, slices * slice_vecs, threads>;
-  using LoaderX = TileLoader<Unaligned, T, Vectors, slices * slice_vecs, threads>;
+  using LoaderA = TileLoader<T, side, slices * slice_vecs, threads>;
+  using LoaderX = TileLoader<T, Vectors, slices * slice_vecs, threads>;
   using TileA = typename LoaderA::Tile;
   using TileX = typename LoaderX::Tile;
   using Chunk = typename TileA::Chunk;
@@ -50,8 +49,7 @@ struct TrsmBlock : TriangularProblem {
 
   static constexpr bool runs_on(const Family& family) {
     const bool needs_fma = std::is_same_v<Real<T>, float> || family.matrix.f64 == 0;
-    return family.loads_unaligned == Unaligned &&
-           (Instruction::unit == MatrixUnit::none ? needs_fma : has_instruction<Instruction>(family));
+    return Instruction::unit == MatrixUnit::none ? needs_fma : has_instruction<Instruction>(family);
   }
   static constexpr KernelTraits traits{.occupancy = sizeof(T) == 4 && Vectors == block_vectors ? 3 : 2,
                                        .shared_bytes = sizeof(Shared),

@@ -8,26 +8,28 @@ namespace rook::routines {
 // rocBLAS refuses more columns or diagonals than this in gbmv_64, sbmv_64 and hbmv_64, and its tests rely on that.
 inline constexpr Size band_limit = INT32_MAX;
 
-// y = alpha op(A) x + beta y, for a band matrix
-struct Gbmv {
+// y = alpha op(A) x + beta y, for a dense or band matrix
+struct Gemv {
   Op trans;
-  Size m, n, kl, ku;
+  Size m, n, kl = 0, ku = 0;
   Scalar alpha;
   Operand A, x;
   Scalar beta;
   Operand y;
   Size batch_count = 1;
+  bool banded = false;
 
-  Shape shape() const { return Shape::matrix(m, n).banded(kl, ku); }
-  Size x_length() const { return trans == rocblas_operation_none ? n : m; }
-  Size y_length() const { return trans == rocblas_operation_none ? m : n; }
+  Shape shape() const { return banded ? Shape::matrix(m, n).banded(kl, ku) : Shape::matrix(m, n); }
+  bool transposed() const { return trans != rocblas_operation_none; }
+  Size x_length() const { return transposed() ? m : n; }
+  Size y_length() const { return transposed() ? n : m; }
 
   void describe(auto& arg) {
     arg.option(names::trans_a, trans);
     arg.size(names::m, m);
     arg.size(names::n, n);
-    arg.size(names::kl, kl);
-    arg.size(names::ku, ku);
+    if (banded) arg.size(names::kl, kl);
+    if (banded) arg.size(names::ku, ku);
     arg.scalar(names::alpha, alpha);
     arg.operand(names::a, A, shape(), input_times(alpha));
     arg.operand(names::x, x, Shape::vector(x_length()), input_times(alpha));
@@ -37,17 +39,23 @@ struct Gbmv {
   }
 
   void check(auto& checks) {
-    checks.no_workspace().options().sizes().done_if(m == 0 || n == 0 || batch_count == 0).resolve_scalars();
+    if (banded) checks.no_workspace();
+    checks.options().sizes().require(A.step >= 1, rocblas_status_invalid_size);
+    checks.done_if(m == 0 || n == 0 || batch_count == 0).resolve_scalars(!banded);
     checks.unchanged_if(alpha.is(0) && beta.is(1)).operands();
-    checks.require(std::max({n, kl, ku}) <= band_limit, rocblas_status_invalid_size);
+    checks.require(!banded || std::max({n, kl, ku}) <= band_limit, rocblas_status_invalid_size);
   }
 
   void run(Queue& queue) const {
-    multiply_general(
-        queue, trans,
-        {View::of(A, shape()), alpha, x.from_first_of(x_length()), beta, y.from_first_of(y_length()), batch_count});
+    const Operand in = x.from_first_of(x_length()), out = y.from_first_of(y_length());
+    if (banded) return multiply_general(queue, trans, {View::of(A, shape()), alpha, in, beta, out, batch_count});
+    const bool conjugates = trans == rocblas_operation_conjugate_transpose;
+    matvec(queue, {transposed(), conjugates, false, m, n, alpha, A, in, beta, out, out, batch_count});
   }
-  void adjust(auto& /*log*/) const {}
+
+  void adjust(auto& log) const {
+    if (bytes_of(A.type) == 2) log.bench_types({{"a_type", A.type}, {"c_type", y.type}, {"compute_type", alpha.type}});
+  }
 };
 
 // y = alpha A x + beta y, for a symmetric or Hermitian matrix in any layout

@@ -87,15 +87,7 @@ struct GeamEx {
   rocblas_geam_ex_operation geam_ex_op;
 
   void describe(auto& arg) {
-    arg.option(names::trans_a, transA, transA != rocblas_operation_conjugate_transpose);
-    arg.option(names::trans_b, transB, transB != rocblas_operation_conjugate_transpose);
-    arg.size(names::m, m);
-    arg.size(names::n, n);
-    arg.size(names::k, k);
-    arg.scalar(profiled_alpha, alpha, nullptr, k > 0);
-    arg.operand(names::a, A, Shape::matrix(transA, m, k), input_times(alpha), "a_type");
-    arg.operand(names::b, B, Shape::matrix(transB, k, n), input_times(alpha), "b_type");
-    arg.scalar(profiled_beta, beta);
+    describe_product(arg, *this, A, B, /*may_conjugate=*/false);
     arg.operand(names::c, C, Shape::matrix(m, n), input_times(beta), "c_type");
     arg.operand(names::d, D, Shape::matrix(m, n), output, "d_type");
     arg.type("compute_type", compute_type);

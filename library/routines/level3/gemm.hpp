@@ -20,6 +20,20 @@ inline void run_gemm(Queue& queue, const Product& product, int solution = 0) {
   if (queue.gemm_stop != nullptr) must(hipEventRecord(queue.gemm_stop, queue.stream));
 }
 
+// The arguments with which gemm and its like begin.
+void describe_product(auto& arg, auto& routine, const Operand& a, const Operand& b, bool may_conjugate = true) {
+  const Op op_a = routine.transA, op_b = routine.transB;
+  arg.option(names::trans_a, op_a, may_conjugate || op_a != rocblas_operation_conjugate_transpose);
+  arg.option(names::trans_b, op_b, may_conjugate || op_b != rocblas_operation_conjugate_transpose);
+  arg.size(names::m, routine.m);
+  arg.size(names::n, routine.n);
+  arg.size(names::k, routine.k);
+  arg.scalar(profiled_alpha, routine.alpha, nullptr, routine.k > 0);
+  arg.operand(names::a, a, Shape::matrix(op_a, routine.m, routine.k), input_times(routine.alpha), "a_type");
+  arg.operand(names::b, b, Shape::matrix(op_b, routine.k, routine.n), input_times(routine.alpha), "b_type");
+  arg.scalar(profiled_beta, routine.beta);
+}
+
 // C = alpha op(A) op(B) + beta C
 struct Gemm {
   Op transA, transB;
@@ -31,15 +45,7 @@ struct Gemm {
   Size batch_count = 1;
 
   void describe(auto& arg) {
-    arg.option(names::trans_a, transA);
-    arg.option(names::trans_b, transB);
-    arg.size(names::m, m);
-    arg.size(names::n, n);
-    arg.size(names::k, k);
-    arg.scalar(profiled_alpha, alpha, nullptr, k > 0);
-    arg.operand(names::a, A, Shape::matrix(transA, m, k), input_times(alpha));
-    arg.operand(names::b, B, Shape::matrix(transB, k, n), input_times(alpha));
-    arg.scalar(profiled_beta, beta);
+    describe_product(arg, *this, A, B);
     arg.operand(names::c, C, Shape::matrix(m, n), updated);
     arg.batch(batch_count);
   }

@@ -51,15 +51,7 @@ struct GemmEx {
   bool lists = false;
 
   void describe(auto& arg) {
-    arg.option(names::trans_a, transA);
-    arg.option(names::trans_b, transB);
-    arg.size(names::m, m);
-    arg.size(names::n, n);
-    arg.size(names::k, k);
-    arg.scalar(profiled_alpha, alpha, nullptr, k > 0);
-    arg.operand(names::a, a, Shape::matrix(transA, m, k), input_times(alpha), "a_type");
-    arg.operand(names::b, b, Shape::matrix(transB, k, n), input_times(alpha), "b_type");
-    arg.scalar(profiled_beta, beta);
+    describe_product(arg, *this, a, b);
     arg.operand(names::c, c, Shape::matrix(m, n), input_times(beta), "c_type");
     arg.operand(names::d, d, Shape::matrix(m, n), output, "d_type");
     arg.batch(batch_count);

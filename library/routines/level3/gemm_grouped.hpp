@@ -57,22 +57,11 @@ struct GemmGrouped {
     const auto matrices = [&](const void* array, Type type, const Sizes& steps) {
       return operand(array, type, steps[g], 0, true).skipping(array == nullptr ? 0 : first_member);
     };
-    return {transa_array[g],
-            transb_array[g],
-            m_array[g],
-            n_array[g],
-            k_array[g],
-            scalar(alpha_array),
-            matrices(Aarray, a_type, lda_array),
-            matrices(Barray, b_type, ldb_array),
-            scalar(beta_array),
-            matrices(Carray, c_type, ldc_array),
-            matrices(Darray, d_type, ldd_array),
-            group_size[g],
-            compute_type,
-            algo,
-            0,
-            flags};
+    const Operand a = matrices(Aarray, a_type, lda_array), b = matrices(Barray, b_type, ldb_array);
+    const Operand c = matrices(Carray, c_type, ldc_array), d = matrices(Darray, d_type, ldd_array);
+    const Scalar alpha = scalar(alpha_array), beta = scalar(beta_array);
+    const Size m = m_array[g], n = n_array[g], k = k_array[g], count = group_size[g];
+    return {transa_array[g], transb_array[g], m, n, k, alpha, a, b, beta, c, d, count, compute_type, algo, 0, flags};
   }
 
   void check(auto& checks) {

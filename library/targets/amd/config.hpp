@@ -1,4 +1,4 @@
-// What AMD's pipelined mainloops declare to the planner.
+// What the kernels that all AMD families share declare to the portable code.
 #pragma once
 
 #include <bit>
@@ -6,6 +6,8 @@
 #include "kernels/gemm/plan/kernel_config.hpp"
 
 namespace rook::amd {
+
+void trsm_block(Queue& queue, const TriangularProblem& problem);
 
 struct PipelinedConfig : KernelConfig {
   int lds_bytes = 0;             // that a step writes and reads

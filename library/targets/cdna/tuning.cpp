@@ -1,6 +1,6 @@
 // CDNA. tools/fit_costs.cpp has fitted these costs to modelled times, of about 60 random products on each chip. None
 // was measured. Bands are as high as makes a square of the tiles that share an L2 cache.
-#include "targets/cdna/kernels.hpp"
+#include "targets/amd/config.hpp"
 
 using namespace rook;
 
@@ -18,8 +18,8 @@ constexpr Tuning mi250x{
     .fma_mainloop = {.fma_share = 0.85, .load_bytes = 30, .narrow_load = 1, .step_busy = 40, .step_latency = 1400,
         .store_bytes = 20, .store_slot = 10, .item_busy = 1200, .item_latency = 5000, .launch = 7500},
     .memory_bytes = 7.86, .cache_bytes = 3420, .unshared_bytes = 13.3, .fixup_latency = 3750, .fixup_bytes = 47.5,
-    .partial_bytes = 396, .k_wave_busy = 652, .lone_wave_slowdown = 9.51, .band_rows = 1536, .least_gemv_steps = 5, .least_gemv_row_bits = 3,
-    .symmetric_tiles_percent = 25};
+    .partial_bytes = 396, .k_wave_busy = 652, .lone_wave_slowdown = 9.51, .band_rows = 1536,
+    .least_gemv_steps = 5, .least_gemv_row_bits = 3, .symmetric_tiles_percent = 25};
 
 constexpr Tuning mi300x{
     .elementwise = {.fma_share = 0.52, .load_bytes = 3.27, .narrow_load = 0.1, .step_busy = 5.28,
@@ -57,6 +57,6 @@ constexpr Tuning mi355x{
     .least_gemv_steps = 5, .least_gemv_row_bits = 3, .symmetric_tiles_percent = 25};
 // clang-format on
 
-const Registered<Target> cdna2_target({{"cdna1", "cdna2"}, mi250x, amd::pack, cdna::trsm_block});
-const Registered<Target> cdna3_target({{"cdna3"}, mi300x, amd::pack, cdna::trsm_block});
-const Registered<Target> cdna4_target({{"cdna4"}, mi355x, amd::pack, cdna::trsm_block});
+const Registered<Target> cdna2_target({{"cdna1", "cdna2"}, mi250x, amd::trsm_block});
+const Registered<Target> cdna3_target({{"cdna3"}, mi300x, amd::trsm_block});
+const Registered<Target> cdna4_target({{"cdna4"}, mi355x, amd::trsm_block});

@@ -1,5 +1,5 @@
 // RDNA. tools/fit_costs.cpp has fitted these costs to modelled times. None was measured. RDNA1 and RDNA2 take RDNA3's.
-#include "targets/amd/kernels.hpp"
+#include "targets/amd/config.hpp"
 
 using namespace rook;
 
@@ -38,5 +38,5 @@ constexpr Tuning rx9070xt{
     .least_gemv_steps = 5, .least_gemv_row_bits = 3, .symmetric_tiles_percent = 25};
 // clang-format on
 
-const Registered<Target> rdna3_target({{"rdna2", "rdna3"}, rx7900xtx, amd::pack, amd::trsm_block});
-const Registered<Target> rdna4_target({{"rdna4"}, rx9070xt, amd::pack, amd::trsm_block});
+const Registered<Target> rdna3_target({{"rdna2", "rdna3"}, rx7900xtx, amd::trsm_block});
+const Registered<Target> rdna4_target({{"rdna4"}, rx9070xt, amd::trsm_block});

@@ -87,7 +87,7 @@ template <class Tile> struct Hopper {
     const int bytes = side == 0 ? sizeof(Stage::a) : sizeof(Stage::b);
     const int offset = side == 0 ? 0 : sizeof(Stage::a) + rank * share * Stage::row_bytes;
     schedule.for_each_item(cluster, clusters, schedule.items, [&](Size index) {
-      const WorkItem item = schedule[index];
+      const WorkItem item = schedule.at(index);
       const int member = static_cast<int>(item.member), row = static_cast<int>(item.row),
                 column = static_cast<int>(item.column);
       const int first_row = (side == 0 ? row : column * (Stage::b_rows / Tile::block_columns)) + rank * share;
@@ -128,7 +128,7 @@ template <class Tile> struct Hopper {
       const bool prefetches = is_whole && !is_staged && scalars.reads_c();
       Size steps = schedule.tile_steps;
       if (!is_whole || schedule.order.has_zeros || prefetches) {
-        const WorkItem item = schedule[index];
+        const WorkItem item = schedule.at(index);
         steps = item.end_step - item.first_step;
         if (prefetches) prefetch_c(item.member, item.row + rank * Tile::block_rows, item.column);
       }
@@ -138,7 +138,7 @@ template <class Tile> struct Hopper {
       const bool needs_place = !is_staged || (scalars.reads_c() && !c_is_mapped);
       WorkItem item{};
       if (needs_place) {
-        item = schedule[opaque(index)];  // again, so that it holds no registers in the loop
+        item = schedule.at(opaque(index));  // again, so that it holds no registers in the loop
         if (!fix_up(schedule, item, rank * consumer_waves + wave, consumer_waves << cluster_bits, tile)) return;
       }
       Epilogue epilogue(scalars, tile);
@@ -181,7 +181,7 @@ template <class Tile> struct Hopper {
     unsigned parity = 0;
     schedule.for_each_item(cluster, clusters, schedule.whole_tiles, [&](Size index) {
       if (!(reads_c && c_is_mapped) && is_elected) turns.ready.arrive();
-      const WorkItem item = schedule[index];
+      const WorkItem item = schedule.at(index);
       const hopper::Coordinates at{static_cast<int>(item.row) + rank * Tile::block_rows + 64 * group,
                                    static_cast<int>(item.column), static_cast<int>(item.member)};
       const auto in_map = [&](int which) {

@@ -1,5 +1,5 @@
 // Hopper. The costs of its own mainloop are a least-squares fit to 700 products on an H100.
-#include "targets/sm80/kernels.hpp"
+#include "targets/sm80/trsm.hpp"
 #include "targets/sm90/config.hpp"
 
 namespace rook {
@@ -15,8 +15,7 @@ constexpr MainloopCosts costs{.load_bytes = 76,
 constexpr double cluster_launch = 500, fallback_launch = 1600, map_launch = 5400;
 constexpr double producer_store_bytes = 7;  // where the TMA cannot store
 
-const Registered<Target> target(
-    {.families = {"sm90"}, .tuning = {.own_mainloop = costs}, .pack = sm80::pack, .trsm_block = sm80::trsm_block});
+const Registered<Target> target({{"sm90"}, {.own_mainloop = costs}, sm80::trsm_block});
 
 }  // namespace
 

@@ -16,7 +16,7 @@ template <class T> struct Repair {
   struct Shared {
     T a[step][rows + 1];
     alignas(16) T b[step][columns + share];
-    unsigned votes[3];
+    unsigned votes;
   };
   static constexpr KernelTraits traits{.occupancy = 4, .shared_bytes = sizeof(Shared)};
 
@@ -43,7 +43,6 @@ template <class T> struct Repair {
     const int count = row < product.m ? count_below(product.n - column, 0, share) : 0;
     const unsigned suspects = nans_in(gather<share>(mine, gap, count).values);
 
-    Vote any;
     if (!any(suspects != 0) || !any(meets_non_finite_zeros(tile))) return;
 
     // From the diagonal outwards, until all suspects have shown that they are NaN by right.
@@ -60,27 +59,16 @@ template <class T> struct Repair {
     });
   }
 
-  // Whether any thread of the block says yes. It is a barrier too. Three flags in turn let it be a single one.
-  class Vote {
-   public:
-    ROOK_DEVICE Vote() {
-      if (thread_index() == 0) shared_memory<Shared>().votes[0] = 0;
-      synchronize_block();
-    }
-
-    ROOK_DEVICE bool operator()(bool mine) {
-      unsigned* votes = shared_memory<Shared>().votes;
-      unsigned& present = votes[turn_];
-      turn_ = (turn_ + 1) % 3;
-      if (mine) atomicOr(&present, 1U);
-      if (thread_index() == 0) votes[turn_] = 0;
-      synchronize_block();
-      return present != 0;
-    }
-
-   private:
-    int turn_ = 0;
-  };
+  // Whether any thread of the block says yes. It is a barrier too.
+  static ROOK_DEVICE bool any(bool mine) {
+    unsigned& votes = shared_memory<Shared>().votes;
+    synchronize_block();
+    if (thread_index() == 0) votes = 0;
+    synchronize_block();
+    if (mine) atomicOr(&votes, 1U);
+    synchronize_block();
+    return votes != 0;
+  }
 
   // The k at which the tile's first row of the triangle meets the diagonal.
   ROOK_DEVICE Size first_diagonal(const Tile& tile) const {

@@ -17,7 +17,7 @@ template <int Length, Unit Access, class T>
 ROOK_DEVICE Words<T, Length> load_vec(const T* first, int valid, Size step = 1) {
   Words<T, Length> vec{};
   if constexpr (Access == Unit::vec) {
-    if (valid > 0) vec = *reinterpret_cast<const Words<T, Length>*>(first);
+    if (valid > 0) vec = load_whole<Words<T, Length>>(first);
   } else if constexpr (Access == Unit::word || per_word<T> == 1) {
     repeat<Length / per_word<T>>([&](int w) {
       if (w * per_word<T> < valid) vec[w] = ReadAround{}(reinterpret_cast<const Word<T>*>(first) + w * step);
@@ -61,7 +61,7 @@ template <class T> struct Panel {
   ROOK_DEVICE Panel(const Factor& factor, Size index, Size row, Size row_count, int tile_rows)
       : first(member<const T>(factor.matrix, index) + row * factor.row_step()),
         rows(static_cast<int>(lesser<Size>(row_count - row, tile_rows))),
-        alignment(static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(first) | factor.matrix.step * sizeof(T))) {}
+        alignment(misalignment_of(first, factor.matrix.step)) {}
 
   const T* first;
   int rows;
@@ -89,28 +89,15 @@ template <class T, int Rows, int Vecs> struct SharedTile {
   Chunk chunks[Vecs * pitch];
 };
 
-// Of a thread's first vec in a tile.
-struct ThreadStart {
-  int row, vec;
-
-  // Where k is contiguous, eight lanes take four vecs of two rows, which is what the padding suits:
-  //   row 0    0 1 2 3   8  9 10 11
-  //   row 1    4 5 6 7  12 13 14 15
-  template <int Vecs> static ROOK_DEVICE ThreadStart along_k(unsigned thread) {
-    const unsigned pair = thread / (2 * Vecs), in_pair = thread % (2 * Vecs);
-    return {static_cast<int>(pair * 2 + thread / 4 % 2), static_cast<int>(in_pair / 8 * 4 + thread % 4)};
-  }
-};
-
 // Moves tiles to shared memory, in the widest loads that their alignment allows: fetch() only starts the loads, and
 // commit() waits for them. With `Quads`, each block of four rows and one vec is kept transposed (FmaOnQuads).
-template <class T, int Rows, int Vecs, int BlockThreads, bool Quads = false> class AlignedLoader {
+template <class T, int Rows, int Vecs, int BlockThreads, bool Quads = false> class TileLoader {
  public:
   using Tile = SharedTile<T, Rows, Vecs>;
   using Chunk = typename Tile::Chunk;
   static constexpr int vec_length = Tile::vec_length, depth = Vecs * vec_length;
 
-  ROOK_DEVICE AlignedLoader(const Factor& factor, Size member, Size row, Size rows, Size k) : factor_(factor) {
+  ROOK_DEVICE TileLoader(const Factor& factor, Size member, Size row, Size rows, Size k) : factor_(factor) {
     const Panel<T> panel(factor, member, row, rows, Rows);
     const ThreadStart place = factor.k_major ? place_along_k() : place_along_rows();
     next_ = opaque(panel.first + place.row * factor.row_step() + (k + place.vec * vec_length) * factor.k_step());
@@ -183,9 +170,15 @@ template <class T, int Rows, int Vecs, int BlockThreads, bool Quads = false> cla
   // Of a thread's later vecs along k, from its first.
   static ROOK_DEVICE int row_offset(int i) { return i / adjacent * adjacent * rows_at_once + i % adjacent; }
 
+  struct ThreadStart {
+    int row, vec;
+  };
+
+  // Eight lanes take four vecs of two rows, which is what the padding suits:    row 0    0 1 2 3   8  9 10 11
+  //                                                                             row 1    4 5 6 7  12 13 14 15
   static ROOK_DEVICE ThreadStart place_along_k() {
-    const auto [row, vec] = ThreadStart::along_k<Vecs>(opaque(threadIdx.x));
-    return {row * adjacent, vec};
+    const unsigned t = opaque(threadIdx.x), pair = t / (2 * Vecs), in_pair = t % (2 * Vecs);
+    return {static_cast<int>(pair * 2 + t / 4 % 2) * adjacent, static_cast<int>(in_pair / 8 * 4 + t % 4)};
   }
   static ROOK_DEVICE ThreadStart place_along_rows() {
     const unsigned t = opaque(threadIdx.x);

@@ -22,7 +22,7 @@ template <class T, class Instruction, StagedShape Shape> struct Staged {
   static constexpr int waves = Shape.down * Shape.across, threads = waves * Instruction::lanes;
   using Tile = WaveTile<T, Instruction, Shape.m / Shape.down, Shape.n / Shape.across>;
   static constexpr bool has_quads = Tile::adjacent == 4;
-  template <int Rows> using Loader = AlignedLoader<T, Rows, Shape.vecs, threads, has_quads>;
+  template <int Rows> using Loader = TileLoader<T, Rows, Shape.vecs, threads, has_quads>;
   using LoaderA = Loader<Shape.m>;
   using LoaderB = Loader<Shape.n>;
   using TileA = typename LoaderA::Tile;

@@ -36,6 +36,8 @@ struct PackProblem {
   Fallback* fallback;  // if set, plain packing is done only while this is raised
 };
 
+void pack(Queue& queue, const PackProblem& problem);
+
 // No mainloop multiplies a zero that lies farther than this from a triangular factor's diagonal: a tile's side and k.
 inline constexpr int farthest_zero = 256 + 64;
 

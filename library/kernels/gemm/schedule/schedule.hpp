@@ -94,10 +94,8 @@ class StreamKSchedule : public SplitKSchedule {
     if (is_stream_k_) items += split.workers;
   }
 
-  ROOK_ANYWHERE WorkItem operator[](Size index) const { return at<Size>(index); }  // NOLINT(*-shadowing-base-method)
-
   // A 32-bit `Index` promises that the counts of tiles, and of all split steps, are below 2^31.
-  template <class Index> ROOK_ANYWHERE WorkItem at(Size index) const {
+  template <class Index = Size> ROOK_ANYWHERE WorkItem at(Size index) const {
     WorkItem item{.end_step = tile_steps};
     if (index < whole_tiles) {
       index = by_chiplet<Index>(index, whole_share_);

@@ -1,12 +1,10 @@
-// The kernel that packs factors. Each target instantiates it for its loader.
-#pragma once
-
 #include "kernels/gemm/epilogue/epilogue.hpp"
-#include "kernels/gemm/mainloop/unaligned_loader.hpp"
+#include "kernels/gemm/mainloop/load.hpp"
 #include "kernels/gemm/pack/pack.hpp"
 #include "kernels/gemm/pack/structure.hpp"
 
 namespace rook {
+namespace {
 
 // Within this range the three parts hold a value exactly, and no product of parts that matters underflows or overflows.
 ROOK_DEVICE bool is_moderate(float x) { return x == 0 || (std::abs(x) >= 0x1p-60F && std::abs(x) <= 0x1p48F); }
@@ -19,14 +17,14 @@ struct PackedSide {
   bool doubled;
 };
 
-template <class T, bool Unaligned> struct Pack {
+template <class T> struct Pack {
   static constexpr int threads = 256, tile_rows = 128, tile_vecs = 8;
   static constexpr bool is_single = std::is_same_v<Real<T>, float>;
-  using Loader = TileLoader<Unaligned, T, tile_rows, tile_vecs, threads>;
+  using Loader = TileLoader<T, tile_rows, tile_vecs, threads>;
   using Shared = typename Loader::Tile;
   // The narrow types have no structure, so only a family's own mainloop needs them packed.
   static constexpr bool runs_on(const Family& family) {
-    return family.loads_unaligned == Unaligned && (sizeof(T) >= 4 || Unaligned || family.has_wgmma);
+    return sizeof(T) >= 4 || family.loads_unaligned || family.has_wgmma;
   }
   static constexpr KernelTraits traits{.occupancy = 4, .shared_bytes = sizeof(Shared), .runs_on = runs_on};
   using Widened = std::conditional_t<is_complex<T>, Complex<double>, double>;
@@ -152,12 +150,14 @@ template <class T, bool Unaligned> struct Pack {
   }
 };
 
-template <bool Unaligned, class... NarrowTypes> void pack_with(Queue& queue, const PackProblem& problem) {
+}  // namespace
+
+void pack(Queue& queue, const PackProblem& problem) {
   const Product& product = problem.product;
   const Type type = product.a.matrix.type;
   // Packing does not tell the two 16-bit types apart.
-  with_blas_type<NarrowTypes...>(type == types::bf16 ? types::f16 : type, [&]<class T>(T) {
-    using Kernel = Pack<T, Unaligned>;
+  with_blas_type<Half, std::int8_t>(type == types::bf16 ? types::f16 : type, [&]<class T>(T) {
+    using Kernel = Pack<T>;
     const Size steps = divide_up(product.k, Kernel::Loader::depth);
     const auto side = [&](const Factor& factor, Size rows, std::byte* to, bool doubled) {
       const Divisor along_k(steps), down(divide_up(rows, Kernel::tile_rows));
