@@ -28,6 +28,7 @@ struct Family {
   int lanes = 32;
   int shared_kib = 64;  // the most that a block can have
   int line_bytes = 128;
+  int compute_units = 1;        // of a multiprocessor; a block runs on one
   int chiplet_size = 0;         // multiprocessors with an L2 cache of their own, which get blocks in turn; 0 for all
   bool loads_unaligned = true;  // 16 bytes at once, from any address
   bool has_wgmma = false;       // and with it the tensor memory accelerator, clusters and dependent launches
@@ -37,7 +38,7 @@ struct Family {
   Rates matrix;
 };
 
-// The first match counts, and the last row serves the CPU too. On RDNA a multiprocessor is a pair of compute units.
+// The first match counts, and the last row serves the CPU too.
 // clang-format off
 inline constexpr Family families[] = {
     {.name = "sm80", .targets = {"sm_80"}, .shared_kib = 163, .loads_unaligned = false, .fma = {.f64 = 32, .f32 = 64},
@@ -64,11 +65,11 @@ inline constexpr Family families[] = {
      .matrix = {.f64 = 64, .f32 = 128, .f16 = 2048, .bf16 = 2048, .i8 = 4096}},
     {.name = "gcn", .targets = {"gfx8", "gfx9"}, .lanes = 64, .line_bytes = 64,
      .fma = {.f64 = 32, .f32 = 64, .f16 = 64, .bf16 = 64, .i8 = 64}},
-    {.name = "rdna3", .targets = {"gfx110", "gfx115", "gfx11-generic"}, .fma = {.f64 = 4, .f32 = 256},
+    {.name = "rdna3", .targets = {"gfx110", "gfx115", "gfx11-generic"}, .compute_units = 2, .fma = {.f64 = 4, .f32 = 256},
      .matrix_unit = MatrixUnit::wmma, .generation = 3, .matrix = {.f16 = 512, .bf16 = 512, .i8 = 512}},
-    {.name = "rdna4", .targets = {"gfx120", "gfx12-generic"}, .fma = {.f64 = 4, .f32 = 256},
+    {.name = "rdna4", .targets = {"gfx120", "gfx12-generic"}, .compute_units = 2, .fma = {.f64 = 4, .f32 = 256},
      .matrix_unit = MatrixUnit::wmma, .generation = 4, .matrix = {.f16 = 1024, .bf16 = 1024, .i8 = 2048}},
-    {.name = "rdna2", .fma = {.f64 = 8, .f32 = 128, .f16 = 128, .bf16 = 128, .i8 = 512}},
+    {.name = "rdna2", .compute_units = 2, .fma = {.f64 = 8, .f32 = 128, .f16 = 128, .bf16 = 128, .i8 = 512}},
 };
 // clang-format on
 

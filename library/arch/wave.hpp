@@ -73,6 +73,13 @@ ROOK_DEVICE bool is_true_in_first_lane(bool condition) {
 #endif
 }
 
+// Masks below 2^this give a faster shuffle_xor if they are constants. `host` takes AMD's way.
+#ifdef ROOK_CUDA
+inline constexpr int dpp_bits = 0;
+#else
+inline constexpr int dpp_bits = 4;
+#endif
+
 template <class T> ROOK_DEVICE T shuffle_xor(T value, int lane_mask) {
 #ifdef __AMDGCN__
   // Within 16 lanes, DPP moves a word without the trip through LDS.

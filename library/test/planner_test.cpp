@@ -36,8 +36,10 @@ void for_random_problems(const std::function<void(const Problem&)>& test) {
     return static_cast<Size>(std::exp2(std::uniform_real_distribution(0.0, bits)(random)));
   };
   for (const Family& family : families) {
-    const Chip chip = chip_of(family, family.chiplet_size > 0 ? 8 * family.chiplet_size : 132);
+    const Chip large = chip_of(family, family.chiplet_size > 0 ? 8 * family.chiplet_size : 132);
+    const Chip apu = chip_of(family, 6);
     for (int count = 0; count < 200 && !testing::Test::HasFailure(); ++count) {
+      const Chip& chip = count % 11 == 10 ? apu : large;
       const Size multiple = count % 2 == 0 ? 16 : 1;
       const Extents size{round_up(up_to(14), multiple), up_to(14), round_up(up_to(15), multiple),
                          count % 5 == 0 ? up_to(10) : 1};
@@ -107,10 +109,11 @@ TEST(Planner, WhetherASolutionIsValidDoesNotDependOnTheCosts) {
 
 TEST(Planner, ALargeProductGetsATiledKernelOnEveryFamily) {
   for (const Family& family : families) {
-    const Chip chip = chip_of(family, 96);
-    for (const Type type : all_types) {
-      const KernelConfig& kernel = *best_plan(problem_of(chip, type, {4096, 4096, 4096, 1})).kernel;
-      EXPECT_GE(kernel.tile.m * kernel.tile.n, 128) << family.name << " takes " << kernel.name;
+    for (const Chip& chip : {chip_of(family, 6), chip_of(family, 96)}) {
+      for (const Type type : all_types) {
+        const KernelConfig& kernel = *best_plan(problem_of(chip, type, {4096, 4096, 4096, 1})).kernel;
+        EXPECT_GE(kernel.tile.m * kernel.tile.n, 128) << family.name << " takes " << kernel.name;
+      }
     }
   }
 }

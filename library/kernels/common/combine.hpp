@@ -63,12 +63,16 @@ template <class Value, int Threads> class Combiner {
   // The first of the lanes gets the result.
   ROOK_DEVICE Value across_lanes(Value value, Lanes lanes) {
     int distance = 1 << lanes.low_bit, waves = lanes.count();
-    repeat<6>([&](int bit) {
-      if (1 << bit >= wave_width() || distance != 1 << bit || waves == 1) return;
-      value = merged(value, shuffle_xor(value, 1 << bit));
+    const int end = lesser(lanes.count() << lanes.low_bit, wave_width());
+    const auto take_in = [&](const Value& other) {
+      value = merged(value, other);
       distance *= 2;
       waves /= 2;
+    };
+    repeat<dpp_bits>([&](int bit) {
+      if (distance == 1 << bit && distance < end) take_in(shuffle_xor(value, 1 << bit));
     });
+    while (distance < end) take_in(shuffle(value, lane_index() ^ distance));
     if (waves == 1) return value;
 
     if (((lanes.mine() << lanes.low_bit) & (distance - 1)) == 0) values_[thread_index()] = value;

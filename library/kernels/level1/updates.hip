@@ -142,8 +142,8 @@ template <class T> struct RotateModified {
   } known;
 
   ROOK_DEVICE void operator()(Size index, auto apply) const {
-    Param h = known;
-    if (param.data != nullptr) h = bits_as<Param>(gather<5>(member<T>(param, index), 1, 5));
+    const auto stored = [&](int i) { return materialized(member<T>(param, index)[i]); };  // or the loads are flat
+    Param h = param.data == nullptr ? known : Param{stored(0), stored(1), stored(2), stored(3), stored(4)};
     if (h.flag == -2) return;
     if (h.flag == 0) {
       h.h11 = h.h22 = 1;

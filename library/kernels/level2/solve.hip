@@ -226,9 +226,11 @@ template <class T> struct SolveInSteps {
     const Axis columns = lower.columns.from(tile * side + place.column);
     Patch patch{};
     with_whole_known(lower.region.near(place.step * side, tile * side).covers(side, side), [&](bool is_whole) {
-      repeat<span * span>([&](int at) {
-        const int c = at / span, r = at % span;
-        if (is_whole || region.has(r * grid, c * grid)) patch[c][r] = place.rows[r][columns.at(c * grid)];
+      repeat<span>([&](int c) {
+        const Size offset = columns.at(c * grid);
+        repeat<span>([&](int r) {
+          if (is_whole || region.has(r * grid, c * grid)) patch[c][r] = place.rows[r][offset];
+        });
       });
     });
     return patch;

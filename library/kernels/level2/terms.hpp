@@ -1,7 +1,7 @@
 // What the two kernels behind a ViewProduct compute, and how they are launched.
 #pragma once
 
-#include "kernels/common/launch.hpp"
+#include "arch/compiler_hints.hpp"
 #include "kernels/level2/level2.hpp"
 #include "kernels/level2/triangular_tile_map.hpp"
 
@@ -34,7 +34,7 @@ struct Terms : ViewProduct {
   template <class T> ROOK_ANYWHERE void finish(Size index, Size i, T factor, T sum) const {
     const T kept = beta.get<T>(index);
     if (factor == T{} && kept == convert<T>(1.0F)) return;
-    T& result = member<T>(y, index)[i * y.step];
+    T& result = in_device_memory(y.member<T>(index))[i * y.step];
     const T product = times(factor, sum);
     result = kept == T{} ? product : factor == T{} ? times(kept, result) : product + times(kept, result);
   }

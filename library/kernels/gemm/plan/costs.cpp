@@ -31,7 +31,9 @@ double mainloop_clocks(const Problem& problem, const Plan& plan) {
   const auto phase = [&](Size workers, Size most_steps, double items_each) {
     if (workers == 0) return 0.0;
     const Size steps = problem.has_zeros() ? divide_up(most_steps, 2) : most_steps;  // on average
-    const double busy = std::ceil(real(workers) * plan.cluster_size / problem.chip->multiprocessors) *
+    const int units = problem.chip->family->compute_units;
+    const Size on_busiest_unit = divide_up(workers * plan.cluster_size, problem.chip->multiprocessors * units);
+    const double busy = real(on_busiest_unit * units) *
                         std::max(real(steps) * cost.step_busy + items_each * cost.item_busy, cost.least_busy);
     if (plan.kernel->is_persistent) return std::max(busy, real(most_steps) * cost.step_busy + cost.item_busy);
     const auto lifetime = [&](Size count) {
