@@ -328,7 +328,7 @@ template <class T> struct SolveInSteps {
     repeat<own>([&](int r) { rest[r] = rest[r] - sum[r]; });
     const auto divide = [&](int r, T value) { return pivots[r].divide(Scales ? pivots[r].scale * value : value); };
 
-    constexpr int unrolled = 4;
+    constexpr int unrolled = is_complex<T> || Narrow || Scales ? 4 : lanes;  // the usual case repays its code
     ROOK_NO_UNROLL
     for (int first = 0; first * own < lesser(side, region.n); first += unrolled) {
       repeat<unrolled>([&](int k) {
