@@ -67,6 +67,9 @@ add_test(NAME header_is_current COMMAND sh -c [["$0" "$1" header /dev/stdout | d
 
 if(ROOK_BACKEND STREQUAL "amd")
   set(check ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tools/check_code_objects.py --compiler ${CMAKE_CXX_COMPILER})
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
+    list(APPEND check --allow-flat)
+  endif()
   add_test(NAME code-objects COMMAND ${check} --hip ${ROOK_HIP_MAJOR} $<TARGET_FILE:rocblas>)
 
   rook_kernel_sources(test/planted_faults.hip)

@@ -46,7 +46,7 @@ def gemm_parts(kernel: Kernel) -> tuple[str, str, bool] | None:
     return (found[1], found[2], bool(re.search("Mfma|Wmma|cdna::", kernel.name))) if found else None
 
 
-def faults_of(kernel: Kernel, target: str, expected: dict[str, str]) -> Iterator[str]:
+def faults_of(kernel: Kernel, target: str, expected: dict[str, str], allows_flat: bool) -> Iterator[str]:
     facts = kernel.facts
     if facts["vgpr_spill_count"]:
         yield f"spills {facts['vgpr_spill_count']} vector registers"
@@ -61,7 +61,7 @@ def faults_of(kernel: Kernel, target: str, expected: dict[str, str]) -> Iterator
     if any(re.match(r"v_(dual_)?dot2\w*f16", opcode) for opcode in kernel.opcodes):
         yield "has a dot-product instruction, which may flush subnormals"
     yield from sorted(memory_order.faults_of(kernel, target))
-    yield from streaming_loads.faults_of(kernel)
+    yield from streaming_loads.faults_of(kernel, allows_flat)
     if kernel.name.startswith(SIGNALLING) and not memory_order.signals_of(kernel):
         yield "has no instruction that is known as a signal"
     if parts := gemm_parts(kernel):
@@ -74,10 +74,10 @@ def faults_of(kernel: Kernel, target: str, expected: dict[str, str]) -> Iterator
             yield f"has the matrix instructions {sorted(found)}, not {sorted(wanted)}"
 
 
-def faults_on(target: str, built: list[Kernel], is_whole: bool) -> Iterator[str]:
+def faults_on(target: str, built: list[Kernel], is_whole: bool, allows_flat: bool) -> Iterator[str]:
     expected: dict[str, str] = next((table for pattern, table in EXPECTED.items() if re.match(pattern, target)), {})
     for kernel in sorted(built, key=lambda each: each.name):
-        yield from (f"{kernel.name} {fault}" for fault in faults_of(kernel, target, expected))
+        yield from (f"{kernel.name} {fault}" for fault in faults_of(kernel, target, expected, allows_flat))
     present = {gemm_parts(kernel) for kernel in built}
     for element in TYPES if is_whole else ():
         for loop in "Direct", "Pipelined":
@@ -98,6 +98,7 @@ def main() -> None:
     parser.add_argument("--compiler", default="clang++-22", help="the clang whose LLVM tools to use")
     parser.add_argument("--list", action="store_true", help="print every kernel's registers and LDS")
     parser.add_argument("--part", action="store_true", help="the file need not have a GEMM kernel for each type")
+    parser.add_argument("--allow-flat", action="store_true", help="for clang before 22, whose scalars take flat loads")
     parser.add_argument("--hip", type=int, default=7, help="the major version of the HIP that must load the file")
     options = parser.parse_args()
     if not options.library.is_file():
@@ -117,7 +118,7 @@ def main() -> None:
 
     failed = not by_target
     for target, built in sorted(by_target.items()):
-        faults = list(faults_on(target, built, not options.part))
+        faults = list(faults_on(target, built, not options.part, options.allow_flat))
         parking = sum(kernel.facts["sgpr_spill_count"] > 0 for kernel in built)
         print(f"{target}: {len(built)} kernels, {len(faults)} faults; {parking} park scalars in vector registers")
         for line in [*(map(describe, built) if options.list else ()), *(f"  FAULT: {fault}" for fault in faults)]:

@@ -30,8 +30,8 @@ def most_in_flight(kernel: Kernel) -> int:
     return most
 
 
-def faults_of(kernel: Kernel) -> Iterator[str]:
-    if any(opcode.startswith("flat_load") for opcode in kernel.opcodes):
+def faults_of(kernel: Kernel, allows_flat: bool) -> Iterator[str]:
+    if not allows_flat and any(opcode.startswith("flat_load") for opcode in kernel.opcodes):
         yield "has a flat load, which every wait for LDS waits for"
     for pattern, least in LEAST_IN_FLIGHT.items():
         if re.match(pattern, kernel.name) and (found := most_in_flight(kernel)) < least:

@@ -243,7 +243,7 @@ TEST(Gemv, EveryKindOfPlan) {
   const PlanLog log;
   Random random = seeded("gemv plans");
   const int64_t scale = large_sizes() ? 8 : 1;
-  const std::initializer_list<std::array<int64_t, 3>> shapes{{1, 9000, 1},  {12, 4000, 2}, {200, 600, 1}, {5000, 17, 1},
+  const std::initializer_list<std::array<int64_t, 3>> shapes{{1, 30000, 1}, {12, 4000, 2}, {200, 600, 1}, {5000, 17, 1},
                                                              {20000, 2, 1}, {75, 40, 40},  {7, 7, 500}};
   for (const char* letters : {"hhhhs", "bbsss", "s", "d", "c", "z"}) {
     std::set<std::string> kinds;

@@ -33,8 +33,7 @@ TrianglePlan choose(const Terms& terms, const Chip& chip) {
   const Size enough = chip.multiprocessors *
                       (terms.in_place() ? tuning.triangular_tiles_percent : tuning.symmetric_tiles_percent) / 100;
   const bool fills_chip = tiles.tiles.count >= divide_up(enough, terms.batch_count);
-  if (fills_tiles && fills_chip && !terms.alpha.is(0))
-    return {true, strips, tiles, tiles.partials() * bytes, tiles.tiles.segments};
+  if (fills_tiles && fills_chip) return {true, strips, tiles, tiles.partials() * bytes, tiles.tiles.segments};
   return {false, strips, tiles, terms.in_place() && strips.strips > 1 ? terms.outputs() * bytes : 0, 1};
 }
 
