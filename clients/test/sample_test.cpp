@@ -47,6 +47,10 @@ void run_every_plan(std::string_view letters) {
   p.device_mode = true;
   p = with(p, {{"m", 16}, {"n", 8}, {"k", 144}, {"batch_count", 2}, {"transa", rocblas_operation_transpose}});
   expect_every_plan_right(handle, p);
+  // Rows so far apart that AMD's mainloops need a copy of them.
+  if (letters.size() > 1)
+    expect_every_plan_right(handle,
+                            with(p, {{"m", 1}, {"batch_count", 1}, {"lda", 1 << (letters[0] == 'i' ? 25 : 24)}}));
 }
 
 // The kernels of levels 1 to 3 in which blocks meet, or that only larger problems get.

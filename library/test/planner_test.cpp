@@ -112,7 +112,8 @@ TEST(Planner, ALargeProductGetsATiledKernelOnEveryFamily) {
     for (const Chip& chip : {chip_of(family, 6), chip_of(family, 96)}) {
       for (const Type type : all_types) {
         const KernelConfig& kernel = *best_plan(problem_of(chip, type, {4096, 4096, 4096, 1})).kernel;
-        EXPECT_GE(kernel.tile.m * kernel.tile.n, 128) << family.name << " takes " << kernel.name;
+        EXPECT_GE(kernel.tile.m * kernel.tile.n, family.loads_unaligned ? 32 * 32 : 128)
+            << family.name << " takes " << kernel.name;
       }
     }
   }

@@ -1,4 +1,5 @@
 // RDNA. tools/fit_costs.cpp has fitted these costs to modelled times. None was measured. RDNA1 and RDNA2 take RDNA3's.
+// No fitted product was packed, so that launch has the price of the elementwise kernel's.
 #include "targets/amd/config.hpp"
 
 using namespace rook;
@@ -16,9 +17,10 @@ constexpr Tuning rx7900xtx{
     .fma_mainloop = {.fma_share = 0.977, .load_bytes = 64, .narrow_load = 0.9, .step_busy = 4.03,
         .step_latency = 1410, .store_bytes = 136, .store_slot = 0.911, .item_busy = 88.8, .item_latency = 3900,
         .launch = 11100},
-    .memory_bytes = 8.02, .cache_bytes = 13400, .unshared_bytes = 30, .fixup_latency = 2250, .fixup_bytes = 33.9,
-    .partial_bytes = 573, .k_wave_busy = 8.3, .lone_wave_slowdown = 16.5, .band_rows = 2048, .last_cache_mib = 96,
-    .least_gemv_steps = 5, .least_gemv_row_bits = 3, .symmetric_tiles_percent = 25};
+    .memory_bytes = 8.02, .cache_bytes = 13400, .unshared_bytes = 30, .pack_launch = 15000,
+    .fixup_latency = 2250, .fixup_bytes = 33.9, .partial_bytes = 573, .k_wave_busy = 8.3, .lone_wave_slowdown = 16.5,
+    .band_rows = 2048, .last_cache_mib = 96, .least_gemv_steps = 5, .least_gemv_row_bits = 3,
+    .symmetric_tiles_percent = 25};
 
 constexpr Tuning rx9070xt{
     .elementwise = {.fma_share = 1.72, .load_bytes = 31.3, .narrow_load = 0.1, .step_busy = 0.907,
@@ -33,9 +35,10 @@ constexpr Tuning rx9070xt{
     .fma_mainloop = {.fma_share = 0.964, .load_bytes = 95.4, .narrow_load = 0.888, .step_busy = 4.03,
         .step_latency = 1500, .store_bytes = 198, .store_slot = 0.541, .item_busy = 90.7, .item_latency = 2660,
         .launch = 12900},
-    .memory_bytes = 6.5, .cache_bytes = 18900, .unshared_bytes = 24.5, .fixup_latency = 2150, .fixup_bytes = 30.9,
-    .partial_bytes = 854, .k_wave_busy = 7.32, .lone_wave_slowdown = 14.2, .band_rows = 2048, .last_cache_mib = 64,
-    .least_gemv_steps = 5, .least_gemv_row_bits = 3, .symmetric_tiles_percent = 25};
+    .memory_bytes = 6.5, .cache_bytes = 18900, .unshared_bytes = 24.5, .pack_launch = 15000,
+    .fixup_latency = 2150, .fixup_bytes = 30.9, .partial_bytes = 854, .k_wave_busy = 7.32, .lone_wave_slowdown = 14.2,
+    .band_rows = 2048, .last_cache_mib = 64, .least_gemv_steps = 5, .least_gemv_row_bits = 3,
+    .symmetric_tiles_percent = 25};
 // clang-format on
 
 const Registered<Target> rdna3_target({{"rdna2", "rdna3"}, rx7900xtx, amd::trsm_block});
