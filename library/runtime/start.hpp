@@ -55,6 +55,8 @@ constexpr int least_waves_on_simd = [] {
   const int waves = blocks * Kernel::threads / lanes / 4;
 #if defined(__gfx1100__) || defined(__gfx1201__)
   if (waves >= 6) return 6;
+#elif defined(__gfx9_generic__)
+  if (waves >= 2) return 1;  // it must widen f16 and int8 before it multiplies them, in more than 128 registers
 #endif
   return waves >= 2 ? 2 : 1;
 }();

@@ -144,7 +144,7 @@ template <class Kernel> ROOK_DEVICE const Kernel& read_again(const Kernel& kerne
   asm volatile("" : "+s"(address));
   return *(const Kernel*)address;
 #else
-  return kernel;
+  return kernel;  // NOLINT(bugprone-return-const-ref-from-parameter): it is never a temporary
 #endif
 }
 

@@ -72,6 +72,7 @@ template <class Value, int Threads> class Combiner {
     repeat<dpp_bits>([&](int bit) {
       if (distance == 1 << bit && distance < end) take_in(shuffle_xor(value, 1 << bit));
     });
+    // NOLINTNEXTLINE(bugprone-infinite-loop): take_in doubles the distance
     while (distance < end) take_in(shuffle(value, lane_index() ^ distance));
     if (waves == 1) return value;
 

@@ -139,6 +139,8 @@ template <class T, class Instruction, PipelinedShape Shape> struct SimpleLoop : 
       const int column = at % 2, i = first_row + at / 2 % group, k = (at / 2 / group ^ column) % words;
       Arithmetic<T> sum[1] = {sums.get(i, j, first_sum + column)};
       Instruction::multiply({{bits_as<Row>(x[i])[k]}}, {bits_as<Row>(y[column])[k]}, sum);
+      // Or the compiler would regroup a whole step's integer sums, and keep all their products.
+      if constexpr (sizeof(T) == 1) sum[0] = materialized(sum[0]);
       sums.set(i, j, first_sum + column, sum[0]);
     });
   }
