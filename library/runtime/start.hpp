@@ -53,10 +53,10 @@ constexpr int least_waves_on_simd = [] {
             lds_bytes = lanes == 32 ? 128 << 10 : 64 << 10;  // CDNA4 has more LDS, but no more registers
   const int blocks = lesser(Kernel::traits.occupancy, lds_bytes / greater(Kernel::traits.shared_bytes, 1));
   const int waves = blocks * Kernel::threads / lanes / 4;
-#if defined(__gfx1100__) || defined(__gfx1201__)
+#if (defined(__gfx1100__) || defined(__gfx1201__)) && __clang_major__ >= 22
   if (waves >= 6) return 6;
-#elif defined(__gfx9_generic__)
-  if (waves >= 2) return 1;  // it must widen f16 and int8 before it multiplies them, in more than 128 registers
+#elif defined(__gfx9_generic__) || (defined(__gfx906__) && __clang_major__ < 22)
+  if (waves >= 2) return 1;  // some kernels for f16 and int8 need more than 128 registers
 #endif
   return waves >= 2 ? 2 : 1;
 }();
