@@ -43,6 +43,8 @@ void run_every_plan(std::string_view letters) {
   p.alpha = 2;
   p.beta = -1;
   expect_every_plan_right(handle, with(p, {{"m", 41}, {"n", 19}, {"k", 272}}));
+  // Aligned factors with adjacent rows, which some kernels transpose as they read them.
+  expect_every_plan_right(handle, with(p, {{"m", 32}, {"n", 16}, {"k", 48}, {"transb", rocblas_operation_transpose}}));
   p.function = problem("gemm_batched_ex", letters).function;
   p.device_mode = true;
   p = with(p, {{"m", 16}, {"n", 8}, {"k", 144}, {"batch_count", 2}, {"transa", rocblas_operation_transpose}});
